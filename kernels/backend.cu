@@ -1,8 +1,12 @@
 #include "gpu.cuh"
 
+// It is built for the same cards as every other kernel, and is never launched.
+static __global__ void code_probe() {}
+
 static Error *start(const BackendSettings *settings, const Space **space) {
     *space = &device_space;
-    return device_start(settings->device);
+    TRY(device_start(settings->device));
+    return device_check_code(code_probe);
 }
 
 const Backend gpu_backend = {

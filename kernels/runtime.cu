@@ -10,14 +10,17 @@ extern "C" {
 
 namespace {
 
-constexpr int OLDEST_MAJOR = 8, SIDE_STREAMS = 3;
+constexpr int SIDE_STREAMS = 3;
+// The most that a kernel with dynamic shared memory declares besides.
+constexpr int STATIC_SHARED_BYTES = 1024;
 constexpr size_t MAILBOX_BYTES = 256;
 
 struct {
     bool ready;
     DeviceLimits limits;
-    cudaMemPool_t pool;
-    void *mailbox; // pinned
+    cudaMemPool_t pool;  // NULL on a card that has none
+    int64_t share_bytes; // of the card's memory, for this one of the ranks that use it
+    void *mailbox;       // pinned
     cudaStream_t side_streams[SIDE_STREAMS];
     cudaEvent_t forked, joined;
     struct {
@@ -33,20 +36,37 @@ __attribute__((constructor)) void ask_for_one_queue() {
     environment_set_default("CUDA_DEVICE_MAX_CONNECTIONS", "1");
 }
 
-int64_t available_bytes() {
-    size_t free = 0, total = 0;
-    uint64_t reserved = 0, used = 0;
-    cudaMemGetInfo(&free, &total);
-    cudaMemPoolGetAttribute(state.pool, cudaMemPoolAttrReservedMemCurrent, &reserved);
-    cudaMemPoolGetAttribute(state.pool, cudaMemPoolAttrUsedMemCurrent, &used);
-    return int64_t(free + reserved - used);
+// It is 0 without a pool.
+int64_t pool_bytes(cudaMemPoolAttr attribute) {
+    uint64_t bytes = 0;
+    if (state.pool)
+        cudaMemPoolGetAttribute(state.pool, attribute, &bytes);
+    return int64_t(bytes);
 }
 
-int64_t take_peak_bytes() {
-    uint64_t peak = 0, reset = 0;
-    cudaMemPoolGetAttribute(state.pool, cudaMemPoolAttrUsedMemHigh, &peak);
+int64_t free_bytes() {
+    size_t free = 0, total = 0;
+    cudaMemGetInfo(&free, &total);
+    return int64_t(free);
+}
+
+int64_t available_bytes() {
+    return smaller(free_bytes() + pool_bytes(cudaMemPoolAttrReservedMemCurrent),
+                   state.share_bytes) -
+           pool_bytes(cudaMemPoolAttrUsedMemCurrent);
+}
+
+double take_peak_bytes() {
+    if (!state.pool)
+        return NAN;
+    const int64_t peak = pool_bytes(cudaMemPoolAttrUsedMemHigh);
+    uint64_t reset = 0;
     cudaMemPoolSetAttribute(state.pool, cudaMemPoolAttrUsedMemHigh, &reset);
-    return int64_t(peak);
+    return double(peak);
+}
+
+cudaError_t allocate_bytes(void **array, size_t bytes) {
+    return state.pool ? cudaMallocAsync(array, bytes, nullptr) : cudaMalloc(array, bytes);
 }
 
 Error *allocate(void *pointer, int64_t count, size_t size) {
@@ -54,7 +74,7 @@ Error *allocate(void *pointer, int64_t count, size_t size) {
     void *array = nullptr;
     const cudaError_t status = __builtin_mul_overflow(count, size, &bytes)
                                    ? cudaErrorMemoryAllocation
-                                   : cudaMallocAsync(&array, std::max<size_t>(bytes, 1), nullptr);
+                                   : allocate_bytes(&array, std::max<size_t>(bytes, 1));
     if (status == cudaErrorMemoryAllocation) {
         cudaGetLastError(); // the device is still sound, so later calls must not see this
         return error_new(ERROR_MACHINE, "out of GPU memory: %.0f MiB were needed, %.0f MiB free",
@@ -62,11 +82,12 @@ Error *allocate(void *pointer, int64_t count, size_t size) {
                          double(available_bytes()) / 0x1p20);
     }
     memcpy(pointer, &array, sizeof array);
-    return cuda_error(status, "cudaMallocAsync");
+    return cuda_error(status, "allocating on the GPU");
 }
 
+// Without a pool, it waits for the work that is queued.
 void release(void *array) {
-    cudaFreeAsync(array, nullptr);
+    state.pool ? cudaFreeAsync(array, nullptr) : cudaFree(array);
 }
 
 Error *copy(void *to, const void *from, size_t bytes) {
@@ -101,22 +122,35 @@ Error *queue_slot_copy(int number, void *to, const void *from, size_t bytes) {
 
 const PinnedRing pinned_ring = {acquire_slot, queue_slot_copy};
 
-Error *set_up(int device) {
-    int major = 0, shared_bytes = 0;
-    CUDA_TRY(cudaDeviceGetAttribute, &major, cudaDevAttrComputeCapabilityMajor, device);
-    if (major < OLDEST_MAJOR)
-        return error_new(ERROR_MACHINE, "GPU %d is older than sm_%d0", device, OLDEST_MAJOR);
-    CUDA_TRY(cudaDeviceGetAttribute, &state.limits.multiprocessors, cudaDevAttrMultiProcessorCount,
-             device);
-    CUDA_TRY(cudaDeviceGetAttribute, &shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin,
-             device);
-    state.limits.shared_bytes = shared_bytes;
-    state.limits.starts_early = major >= 9 && std::max({__CUDA_ARCH_LIST__}) >= 900;
-    CUDA_TRY(cudaMallocHost, &state.mailbox, MAILBOX_BYTES);
+// A test can make any card seem a smaller one, or one without pools.
+int lowered_by_test(const char *variable, int value) {
+    const char *const lower = getenv(variable);
+    return lower ? int(smaller(value, strtol(lower, nullptr, 10))) : value;
+}
+
+Error *set_up_pool(int device) {
+    int has_pools = 0;
+    CUDA_TRY(cudaDeviceGetAttribute, &has_pools, cudaDevAttrMemoryPoolsSupported, device);
+    if (!lowered_by_test("SPGPU_TEST_POOLS", has_pools))
+        return nullptr;
     uint64_t keep_everything = UINT64_MAX;
     CUDA_TRY(cudaDeviceGetDefaultMemPool, &state.pool, device);
     CUDA_TRY(cudaMemPoolSetAttribute, state.pool, cudaMemPoolAttrReleaseThreshold,
              &keep_everything);
+    return nullptr;
+}
+
+Error *set_up(int device, int64_t ranks) {
+    int shared_bytes = 0;
+    CUDA_TRY(cudaDeviceGetAttribute, &state.limits.multiprocessors, cudaDevAttrMultiProcessorCount,
+             device);
+    CUDA_TRY(cudaDeviceGetAttribute, &shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin,
+             device);
+    state.limits.shared_bytes =
+        lowered_by_test("SPGPU_TEST_SHARED_BYTES", shared_bytes) - STATIC_SHARED_BYTES;
+    CUDA_TRY(cudaMallocHost, &state.mailbox, MAILBOX_BYTES);
+    TRY(set_up_pool(device));
+    state.share_bytes = ranks > 1 ? free_bytes() / ranks : INT64_MAX;
     for (cudaStream_t &stream : state.side_streams)
         CUDA_TRY(cudaStreamCreateWithFlags, &stream, cudaStreamNonBlocking);
     CUDA_TRY(cudaEventCreateWithFlags, &state.forked, cudaEventDisableTiming);
@@ -138,13 +172,27 @@ Error *device_start(int device) {
         return error_new(ERROR_MACHINE, "no usable GPU: %s",
                          driver ? cudaGetErrorString(status) : "no NVIDIA driver is installed");
     }
+    const MachineShare share = machine_share();
+    const int64_t ranks = device == ANY_DEVICE ? divide_up(share.ranks, count) : share.ranks;
     if (device == ANY_DEVICE)
-        device = machine_share().place % count;
+        device = share.place % count;
     if (device >= count)
         return error_new(ERROR_MACHINE, "there is no GPU %d; this machine has %d, numbered from 0",
                          device, count);
     CUDA_TRY(cudaSetDevice, device);
-    return state.ready ? nullptr : set_up(device);
+    return state.ready ? nullptr : set_up(device, ranks);
+}
+
+Error *device_check_code(void (*kernel)()) {
+    cudaFuncAttributes attributes = {};
+    const cudaError_t status = cudaFuncGetAttributes(&attributes, kernel);
+    state.limits.starts_early = attributes.ptxVersion >= 90;
+    if (status == cudaSuccess)
+        return nullptr;
+    cudaGetLastError(); // cuSPARSE may still use the card
+    return error_new(ERROR_MACHINE,
+                     "this build has no code that the GPU and its driver can run: %s",
+                     cudaGetErrorString(status));
 }
 
 bool device_describe(int device, char *text, size_t size) {

@@ -26,11 +26,23 @@ Error *cuda_error(cudaError_t status, const char *call);
 
 struct DeviceLimits {
     int multiprocessors;
-    size_t shared_bytes; // for one block
+    size_t shared_bytes; // that a block may ask for at its launch
     bool starts_early;   // see Grid
 };
 
 const DeviceLimits &device_limits();
+
+// Fails if the card cannot run this build of the kernel. Otherwise, kernels may start early if the
+// code that was loaded for it can wait.
+Error *device_check_code(void (*kernel)());
+
+// The largest block, by halving, whose arrays fit the card. bytes_of takes a number of threads.
+template <typename BytesOf>
+int threads_that_fit(int threads, BytesOf bytes_of) {
+    while (bytes_of(threads) > device_limits().shared_bytes)
+        threads /= 2;
+    return threads;
+}
 
 template <typename T>
 class DeviceArray {
@@ -99,6 +111,9 @@ Error *launch(void (*kernel)(Parameters...), Grid grid, Arguments... arguments) 
     constexpr size_t shared_without_asking = 47 << 10;
     if (!grid.blocks)
         return nullptr;
+    if (grid.shared_bytes > device_limits().shared_bytes)
+        return error_new(ERROR_MACHINE, "a kernel needs %zu bytes of shared memory, and has %zu",
+                         grid.shared_bytes, device_limits().shared_bytes);
     if (grid.shared_bytes > shared_without_asking)
         CUDA_TRY(cudaFuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                  int(grid.shared_bytes));
@@ -139,7 +154,7 @@ void destroy(void *handle) {
 
 // Calls visit(Scalar()) for the working type.
 template <typename Visit>
-Error *with_scalar(ValueType type, Visit visit) {
+auto with_scalar(ValueType type, Visit visit) {
     switch (type) {
     case TYPE_S:
         return visit(float());

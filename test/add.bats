@@ -61,7 +61,7 @@ same_bytes() {
     run -1 spgpu verify add a.mtx a.mtx --result c.mtx
     spgpu bench add a.mtx a.mtx --json | json 'all(line["verified"] for line in lines)'
     spgpu verify add a.mtx a.mtx --repro report
-    [[ -s report/report.md && ! -e report/repro.c ]]
+    [[ -s report/report.md && -s report/repro.c ]]
 }
 
 @test "gen dense and gen awkward depend on the seed alone" {

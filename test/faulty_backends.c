@@ -3,6 +3,7 @@
 // their own, whose free bytes are SPGPU_DEVICE_BYTES. Certain values in A set off a fault.
 #include "backend/cpu/cpu.h"
 #include "base/memory.h"
+#include "matrix/convert.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -20,6 +21,11 @@ enum {
 };
 
 static const Csr *left_operand;
+static const char *library;
+
+static const char *version(void) {
+    return library;
+}
 
 static bool holds(const Csr *matrix, double value) {
     for (int64_t i = 0; i < matrix->nnz; i++)
@@ -74,7 +80,7 @@ static Error *allocate(void *pointer, int64_t count, size_t size) {
 static Error *start(const BackendSettings *settings, const Space **space) {
     static const PinnedRing ring = {acquire, queue_copy};
     static Space device;
-    (void)settings;
+    library = settings->library ? settings->library : "0";
     device = host_space;
     device.available_bytes = available_bytes;
     device.allocate = allocate;
@@ -139,18 +145,26 @@ static void end(void *product) {
 }
 
 // Like cuSPARSE, it takes COO to be grouped by row: where a row comes again, its sum starts anew.
+// It scatters the products of a matrix that it is to transpose.
 static Error *apply_trustingly(void *plan) {
     const PlanOperands *operands = plan;
-    const Coo *a = operands->a_coo;
-    if (!a)
-        return cpu_spmv.run(plan);
-    memset(operands->out->values, 0, (size_t)a->row_count * type_size(a->type));
-    ComplexDouble sum = {0, 0};
-    for (int64_t i = 0; i < a->nnz; i++) {
-        sum = multiply_add_z(value_get(a->values, a->type, i),
-                             value_get(operands->in->values, a->type, a->columns[i]),
-                             i && a->rows[i] == a->rows[i - 1] ? sum : (ComplexDouble){0, 0});
-        value_set(operands->out->values, a->type, a->rows[i], sum);
+    const Dense *out = operands->out;
+    const bool scatters = operands->by_column != (operands->op != OP_NONE);
+    SCOPED_MEMORY int32_t *rows = NULL;
+    Coo a = operands->a_coo ? *operands->a_coo : (Coo){0};
+    if (!operands->a_coo)
+        TRY(coo_view_of_csr(operands->a, &rows, &a));
+    if (scatters)
+        coo_swap_axes(&a);
+    memset(out->values, 0, dense_bytes(out));
+    for (int64_t i = 0; i < a.nnz; i++) {
+        const ComplexDouble value = value_get(a.values, a.type, i);
+        const bool goes_on = scatters || (i && a.rows[i] == a.rows[i - 1]);
+        value_set(out->values, a.type, a.rows[i],
+                  multiply_add_z(
+                      operands->op == OP_CONJUGATE_TRANSPOSE ? conjugate_z(value) : value,
+                      value_get(operands->in->values, a.type, a.columns[i]),
+                      goes_on ? value_get(out->values, a.type, a.rows[i]) : (ComplexDouble){0, 0}));
     }
     return NULL;
 }
@@ -196,7 +210,16 @@ const Backend gpu_backend = {"gpu",
                              &cpu_stages,
                              &cpu_spmv,
                              .estimate = estimate};
-const Backend cusparse_backend = {
-    "cusparse",      CUSPARSE_FEATURES, start,  describe, cpu_transpose,
-    sort_rows_badly, sort_nothing,      &badly, NULL,     NULL,
-    &cpu_stages,     &trustingly};
+const Backend cusparse_backend = {"cusparse",
+                                  CUSPARSE_FEATURES,
+                                  start,
+                                  describe,
+                                  cpu_transpose,
+                                  sort_rows_badly,
+                                  sort_nothing,
+                                  &badly,
+                                  NULL,
+                                  NULL,
+                                  &cpu_stages,
+                                  &trustingly,
+                                  .version = version};

@@ -5,6 +5,7 @@
 #   SPGPU_FORMAT_FILES  a folder of public Matrix Market test files (../shared/format)
 #   SPGPU_REQUIRE_GPU   if set, a missing GPU fails the tests that need one, rather than skipping them
 #   SPGPU_REPEATS       how often each GPU operation must give the same bytes (5)
+#   SPGPU_CUSPARSES     files of other versions of cuSPARSE to try, parted by colons
 #   SPGPU_LARGE         if set, a test reads and writes .npz files of 6 and 17 GB
 #   PYTHON              a Python that has SciPy
 set -euo pipefail

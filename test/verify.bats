@@ -175,9 +175,13 @@ TABLE
     needs_nvcc
     spgpu gen rmat --rows 90 --shuffle all -o a.mtx
     cp "$DATA/report_a.mtx" small.mtx
+    spgpu gen dense --rows "$(awk 'NR == 2 { print $1 }' a.mtx)" --cols 3 -o x.npy
     for arguments in 'spgemm a.mtx a.mtx --op-a h --type z' 'spgemm small.mtx small.mtx --alg 3 --index 64' \
         'spgemm a.mtx a.mtx --alg reuse --type s' 'spmv a.mtx --op t --format coo --type c' \
-        'sort a.mtx' 'transpose a.mtx' 'transpose a.mtx --index 64' 'trsv a.mtx --upper --unit-diagonal --op t'; do
+        'sort a.mtx' 'transpose a.mtx' 'transpose a.mtx --index 64' 'trsv a.mtx --upper --unit-diagonal --op t' \
+        'spmv a.mtx x.npy --op t --format csc --alg col1' 'spmv a.mtx x.npy --op t --as-is --type c' \
+        'trsv a.mtx x.npy --lower --unit-diagonal --op h --as-is --alg col' \
+        'add a.mtx a.mtx --op-b h --alpha 2-1i --beta 0.3'; do
         read -ra words <<<"$arguments"
         spgpu verify "${words[@]}" --repro report
         build_repro report

@@ -7,6 +7,7 @@
 #include "version.h"
 
 typedef struct {
+    Contender contender;
     const Backend *backend;
     Outcome outcome;
 } Row;
@@ -16,7 +17,8 @@ typedef struct {
     const Options *options;
     const char *const *names; // of the files, as the user gave them
     ValueType type;
-    Row rows[TRIED_BACKENDS];
+    Worker worker;
+    Row rows[MOST_CONTENDERS];
     int row_count;
 } Table;
 
@@ -29,23 +31,28 @@ static const char *algorithm_of(const Table *table, const Row *row) {
     return names && was_timed(row) ? names[row->outcome.timing.algorithm] : NULL;
 }
 
+static ContenderName name_of(const Table *table, const Row *row) {
+    return contender_name(table->options, &table->worker, row->contender);
+}
+
 static Error *measure(const Options *options, Table *table) {
     const Settings *settings = &options->settings;
-    SCOPED(worker_dismiss) Worker worker = {options->arguments, CHILD_TIMINGS};
+    Contender contenders[MOST_CONTENDERS];
+    table->row_count = list_contenders(options, contenders);
     table->type = settings->type == TYPE_UNCHOSEN ? TYPE_D : (ValueType)settings->type;
-    for (int i = 0; i < TRIED_BACKENDS; i++) {
-        if (!is_tried(options, i))
-            continue;
-        Row *row = &table->rows[table->row_count++];
+    for (int i = 0; i < table->row_count; i++) {
+        Row *row = &table->rows[i];
         const Outcome *outcome = &row->outcome;
-        row->backend = tried_backend(i);
+        row->contender = contenders[i];
+        row->backend = tried_backend(row->contender.backend);
         Check check;
-        TRY(check_for(i, ANY_ALGORITHM, settings->type, options->request.files, &check));
-        TRY(worker_run(&worker, check, options->timeout, &row->outcome));
+        TRY(check_for(row->contender, ANY_ALGORITHM, settings->type, options->request.files,
+                      &check));
+        TRY(worker_run(&table->worker, check, options->timeout, &row->outcome));
         if (outcome->loaded)
             table->type = outcome->type;
         if ((outcome->kind == OUTCOME_REFUSED && !outcome->loaded) ||
-            (outcome->kind == OUTCOME_ABSENT && settings->backend))
+            (outcome->kind == OUTCOME_ABSENT && contender_was_named(options, row->contender)))
             return outcome_error(outcome);
     }
     return NULL;
@@ -109,6 +116,7 @@ static Error *print_json(FILE *out, const Table *table, const Row *row) {
         json_figure(1e-6 * timing->peak_bytes), "verified", row->outcome.kind == OUTCOME_RIGHT,
         "error", json_text(was_timed(row) ? NULL : row->outcome.message));
     line = json_joined(line, problem_json(table, row));
+    line = json_joined(line, contender_json(table->options, &table->worker, row->contender));
     return json_print_line(out, json_joined(line, conditions_json(table, row, timing)));
 }
 
@@ -135,16 +143,19 @@ static void print_table(FILE *out, const Table *table) {
     const Row *baseline = baseline_of(table);
     print_names(out, table->names, INPUT_ROLES);
     fprintf(out, ": %s in type %s; speed is relative to %s\n", table->operation->name,
-            type_letter(table->type), baseline->backend->name);
-    fprintf(out, "%-9s %-5s %10s %10s %9s %8s %9s  %s\n", "back end", "alg", "time ms", "set-up ms",
-            "GFLOP/s", "GB/s", "speed", "answer");
+            type_letter(table->type), name_of(table, baseline).text);
+    int width = (int)strlen("back end ");
+    for (int i = 0; i < table->row_count; i++)
+        width = (int)larger(width, (int64_t)strlen(name_of(table, &table->rows[i]).text));
+    fprintf(out, "%-*s %-8s %10s %10s %9s %8s %9s  %s\n", width, "back end", "alg", "time ms",
+            "set-up ms", "GFLOP/s", "GB/s", "speed", "answer");
     for (const Row *row = table->rows; row < table->rows + table->row_count; row++) {
         const Timing *timing = &row->outcome.timing;
         const char *algorithm = algorithm_of(table, row);
-        fprintf(out, "%-9s ", row->backend->name);
+        fprintf(out, "%-*s ", width, name_of(table, row).text);
         if (was_timed(row)) {
             const double seconds = timing->call.median;
-            fprintf(out, "%-5s %10.4f ", algorithm ? algorithm : "-", 1e3 * seconds);
+            fprintf(out, "%-8s %10.4f ", algorithm ? algorithm : "-", 1e3 * seconds);
             if (timing->is_whole_process)
                 fprintf(out, "%-39s  ", "(the whole process, files included)");
             else
@@ -164,9 +175,9 @@ static Error *conclusion(const Table *table) {
     bool undecided = false;
     for (const Row *row = table->rows; row < table->rows + table->row_count; row++) {
         if (!was_timed(row) && row->outcome.kind != OUTCOME_ABSENT)
-            return error_prefix(outcome_error(&row->outcome), "%s: ", row->backend->name);
+            return error_prefix(outcome_error(&row->outcome), "%s: ", name_of(table, row).text);
         if (row->outcome.kind == OUTCOME_WRONG)
-            return error_new(ERROR_DIFFERENCE, "%s gave a wrong answer", row->backend->name);
+            return error_new(ERROR_DIFFERENCE, "%s gave a wrong answer", name_of(table, row).text);
         undecided |= row->outcome.kind == OUTCOME_UNDECIDED;
     }
     return undecided ? undecided_error() : NULL;
@@ -176,9 +187,12 @@ static Error *run(Options *options) {
     if (child_role() == CHILD_TIMINGS)
         return worker_serve(options->wrapped->operation, options);
     SCOPED(copies_close) InputCopies copies = {0};
-    Table table = {options->wrapped->operation, options, copies.names};
+    Table table = {options->wrapped->operation, options, copies.names,
+                   .worker = {options->arguments, CHILD_TIMINGS}};
     TRY(copies_of_pipes(&options->request, &copies));
-    TRY(copies_rename(&copies, measure(options, &table)));
+    Error *error = measure(options, &table);
+    worker_dismiss(&table.worker);
+    TRY(copies_rename(&copies, error));
 
     SCOPED(page_close) Page page = {0};
     TRY(page_open(&page));

@@ -165,7 +165,7 @@ static Error *settle(Options *options) {
     if (options->word_count > 2)
         return command_usage_error(&info_command);
     options->request.files[ROLE_A] = options->words[1];
-    return options_settle(options, "info", FOR_INFO, false);
+    return options_settle(options, "info", FOR_INFO, !options->request.files[ROLE_A]);
 }
 
 const Command info_command = {

@@ -95,6 +95,16 @@ static Error *check_algorithm(const Command *command, const Settings *settings) 
     return NULL;
 }
 
+static Error *check_storage(const Command *command, const Options *options) {
+    const bool takes_coo = command->operation->coo_input != COO_NEVER;
+    const Storage storage = options->settings.storage;
+    if (storage == STORAGE_CSR ||
+        (storage == STORAGE_COO ? takes_coo : command->operation->takes_csc))
+        return NULL;
+    return error_new(ERROR_USAGE, "--format %s: cuSPARSE takes only csr%s for %s",
+                     options_text(options, "format"), takes_coo ? " and coo" : "", command->name);
+}
+
 static Error *settle_program(const Operation *operation, const Options *options) {
     if (!options->program)
         return options->request.files[ROLE_RESULT]
@@ -119,9 +129,7 @@ Error *operation_settle(Options *options) {
     options->request.is_checked = wrapper != NULL;
     TRY(options_settle(options, command->name, command->scope | (wrapper ? wrapper->scope : 0),
                        wrapper != NULL));
-    if (options->settings.storage == STORAGE_COO && command->operation->coo_input == COO_NEVER)
-        return error_new(ERROR_USAGE, "--format coo: cuSPARSE takes only csr for %s",
-                         command->name);
+    TRY(check_storage(command, options));
     TRY(settle_program(command->operation, options));
     TRY(check_algorithm(command, &options->settings));
     if (options->settings.backend && command->operation->admits)

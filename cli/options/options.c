@@ -160,5 +160,8 @@ Error *options_settle(Options *options, const char *command, unsigned scopes, bo
     TRY(check_need(options, NEEDS_VENDOR,
                    *backend ? backend_supports(*backend, FEATURE_VENDOR) : every_backend,
                    "--backend cusparse"));
+    if (options->libraries.count > 1 && !(scopes & (FOR_VERIFY | FOR_BENCH)))
+        return error_new(ERROR_USAGE, "only verify and bench take --cusparse several times");
+    options->settings.backend_settings.library = options->libraries.files[0];
     return NULL;
 }

@@ -69,6 +69,7 @@ typedef struct {
     GenerateRequest generate;
     BenchPlan bench;
     BatchOptions batch;
+    Libraries libraries;
     const char *repro, *program;
     double timeout; // INFINITY unless it is given
     int threads, width;

@@ -24,6 +24,13 @@ Error *parse_text(const char *text, UNUSED const char *choices, void *field) {
     return *text ? NULL : error_new(ERROR_USAGE, "the value is empty");
 }
 
+Error *parse_library(const char *text, const char *choices, void *field) {
+    Libraries *libraries = field;
+    if (libraries->count == MOST_LIBRARIES)
+        return error_new(ERROR_USAGE, "it can be given at most %d times", MOST_LIBRARIES);
+    return parse_text(text, choices, &libraries->files[libraries->count++]);
+}
+
 static Error *parse_int(const char *text, int least, int most, int *field) {
     char *end = NULL;
     const long long value = strtoll(text, &end, 10);

@@ -6,6 +6,13 @@
 enum { TYPE_EACH = -2 };
 enum { NARROWEST = 8, WIDEST = 8192 }; // of a picture
 
+enum { MOST_LIBRARIES = 8 };
+
+typedef struct {
+    const char *files[MOST_LIBRARIES];
+    int count;
+} Libraries;
+
 // `choices` is the option's list of them, between bars, where it has one.
 typedef Error *ValueParser(const char *text, const char *choices, void *field);
 
@@ -30,3 +37,4 @@ ValueParser parse_listed_number;   // int
 ValueParser parse_optional_choice; // an enum whose 0 is for none of them
 ValueParser parse_format;          // const Format *
 ValueParser parse_shape;           // Dialect
+ValueParser parse_library;         // Libraries, which gains one

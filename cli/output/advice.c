@@ -17,6 +17,7 @@ static const char *const texts[] = {
     [ADVICE_TRIPLETS] = "spgpu convert --triplets reads a file that has no header",
     [ADVICE_RECOUNT] = "if lines were removed on purpose, spgpu convert --triplets counts anew",
     [ADVICE_BATCH] = "spgpu batch runs a command on each matrix in one",
+    [ADVICE_OTHER_ALGORITHM] = "another --alg, --format or --cusparse may do",
 };
 
 Error *error_with_advice(Error *error) {

@@ -17,7 +17,7 @@ static struct {
     Guard guard;
     ProgramEnd end;
     Flaw duplicates;
-    PanelStages stages;
+    Stages stages;
 } program;
 
 void external_begin(const char *command_line, const Operation *operation,
@@ -171,7 +171,7 @@ static Error *add(const Csr *panel, const Csr *addend, const Value *beta, Csr *s
     if (is_zero_z(factor)) // its values are then not read
         memset(scaled.values, 0, (size_t)scaled.nnz * type_size(scaled.type));
     else if (factor.re != 1 || factor.im != 0)
-        TRY(cpu_stages.scale(&scaled, beta));
+        TRY(cpu_stages.scale(scaled.values, scaled.type, scaled.nnz, beta));
     return run_on_pair(panel, &scaled, sum);
 }
 

@@ -22,15 +22,56 @@ const Backend *tried_backend(int index) {
     return index == PROGRAM_BACKEND ? &external_backend : all_backends[index];
 }
 
-bool is_tried(const Options *options, int index) {
-    if (index == PROGRAM_BACKEND)
-        return options->program;
-    return !options->settings.backend || options->settings.backend == all_backends[index];
+static bool is_vendor(Contender contender) {
+    return backend_supports(tried_backend(contender.backend), FEATURE_VENDOR);
 }
 
-Error *check_for(int backend, int algorithm, int type, const char *const files[INPUT_ROLES],
+const char *contender_library(const Options *options, Contender contender) {
+    return is_vendor(contender) ? options->libraries.files[contender.library] : NULL;
+}
+
+bool contender_was_named(const Options *options, Contender contender) {
+    return options->settings.backend || contender_library(options, contender);
+}
+
+int list_contenders(const Options *options, Contender contenders[MOST_CONTENDERS]) {
+    int count = 0;
+    for (Contender next = {0}; next.backend < BACKEND_COUNT; next.backend++) {
+        if (options->settings.backend && options->settings.backend != all_backends[next.backend])
+            continue;
+        const int64_t versions = is_vendor(next) ? larger(options->libraries.count, 1) : 1;
+        for (int library = 0; library < versions; library++)
+            contenders[count++] = (Contender){next.backend, library};
+    }
+    if (options->program)
+        contenders[count++] = (Contender){PROGRAM_BACKEND};
+    return count;
+}
+
+ContenderName contender_name(const Options *options, const Worker *worker, Contender contender) {
+    ContenderName name;
+    const char *backend = tried_backend(contender.backend)->name;
+    const char *version = worker->versions[contender.library];
+    if (!contender_library(options, contender))
+        snprintf(name.text, sizeof name.text, "%s", backend);
+    else if (*version)
+        snprintf(name.text, sizeof name.text, "%s %s", backend, version);
+    else
+        snprintf(name.text, sizeof name.text, "%s #%d", backend, contender.library + 1);
+    return name;
+}
+
+json_t *contender_json(const Options *options, const Worker *worker, Contender contender) {
+    const char *file = contender_library(options, contender);
+    const char *version = worker->versions[contender.library];
+    return file ? json_pack("{so ss?}", "library", json_text(file), "library_version",
+                            *version ? version : NULL)
+                : json_object();
+}
+
+Error *check_for(Contender contender, int algorithm, int type, const char *const files[INPUT_ROLES],
                  Check *check) {
-    *check = (Check){backend, algorithm, type};
+    *check = (Check){contender, algorithm, type};
     for (int role = 0; role < INPUT_ROLES; role++)
         if (files[role] && snprintf(check->files[role], PATH_MAX, "%s", files[role]) >= PATH_MAX)
             return error_new(ERROR_INPUT, "%s: %s", files[role], strerror(ENAMETOOLONG));
@@ -56,7 +97,22 @@ static double wait_for_news(double seconds) {
     return 0;
 }
 
+static void replace_child(Worker *worker) {
+    child_stop();
+    worker->briefed = false;
+}
+
+// Each library gets a process of its own, since two may need other versions of a third.
+static void make_room_for(Worker *worker, Contender contender) {
+    static int loaded;
+    if (!is_vendor(contender) || contender.library == loaded)
+        return;
+    loaded = contender.library;
+    replace_child(worker);
+}
+
 Error *worker_run(Worker *worker, Check check, double seconds, Outcome *outcome) {
+    make_room_for(worker, check.contender);
     if (!worker->briefed)
         TRY(child_begin_command(worker->role, worker->arguments));
     check.has_warned = worker->has_warned;
@@ -74,11 +130,11 @@ Error *worker_run(Worker *worker, Check check, double seconds, Outcome *outcome)
     }
     outcome->seconds = machine_seconds() - start;
     snprintf(outcome->call, sizeof outcome->call, "%s", child_trace()->call);
-    if (outcome->kind >= OUTCOME_FAILED && outcome->kind <= OUTCOME_TIMED_OUT) {
-        child_stop();
-        worker->briefed = false;
-    }
-    if (check.backend == PROGRAM_BACKEND &&
+    if (outcome->kind >= OUTCOME_FAILED && outcome->kind <= OUTCOME_TIMED_OUT)
+        replace_child(worker);
+    if (*outcome->version)
+        memcpy(worker->versions[check.contender.library], outcome->version, VERSION_BYTES);
+    if (check.contender.backend == PROGRAM_BACKEND &&
         (outcome->kind == OUTCOME_ABSENT || outcome->error_kind == ERROR_USAGE))
         return outcome_error(outcome); // it was asked for by name, and could not be started
     return NULL;
@@ -151,7 +207,7 @@ static Error *time_alone(Service *service, Timing *timing) {
     const int threads = omp_get_max_threads();
     const MachineShare share = machine_share();
     if (turns_begin_alone() && !service->options->threads) {
-        machine_set_share((MachineShare){share.place, 1});
+        machine_set_share((MachineShare){share.place, 1, share.ranks});
         omp_set_num_threads(threads_by_default());
         machine_set_share(share);
     }
@@ -162,6 +218,8 @@ static Error *time_alone(Service *service, Timing *timing) {
 }
 
 static void describe_machine(const Service *service, const Backend *backend, Outcome *outcome) {
+    if (backend->version)
+        snprintf(outcome->version, sizeof outcome->version, "%s", backend->version());
     if (backend->describe)
         backend->describe(service->settings.backend_settings.device, outcome->machine,
                           sizeof outcome->machine);
@@ -171,8 +229,8 @@ static void describe_machine(const Service *service, const Backend *backend, Out
 
 // Leaves the kind of outcome that an error means.
 static Error *attempt(Service *service, const Check *check, Outcome *outcome) {
-    const Backend *backend = tried_backend(check->backend);
-    const bool is_program = check->backend == PROGRAM_BACKEND;
+    const Backend *backend = tried_backend(check->contender.backend);
+    const bool is_program = check->contender.backend == PROGRAM_BACKEND;
     Trial *trial = &service->trial;
     service->request.tolerance = is_program ? service->options->request.tolerance : (Tolerance){0};
     outcome->kind = OUTCOME_REFUSED;
@@ -182,9 +240,15 @@ static Error *attempt(Service *service, const Check *check, Outcome *outcome) {
     trace_set_patience(patience_for(trial));
     outcome->kind = OUTCOME_ABSENT;
     trace_call("starting the back end");
-    TRY(trial_start(trial, backend));
-    describe_machine(service, backend, outcome);
+    service->settings.backend_settings.library =
+        contender_library(service->options, check->contender);
     trial->algorithm = check->algorithm;
+    Error *absence = trial_start(trial, backend);
+    if (!trial_is_apt(trial))
+        outcome->kind = OUTCOME_INAPT;
+    if (absence || outcome->kind == OUTCOME_INAPT)
+        return absence;
+    describe_machine(service, backend, outcome);
     trace_call("copying the operands");
     Error *error = child_role() == CHILD_TIMINGS ? time_alone(service, &outcome->timing) : NULL;
     if (!error)
@@ -198,6 +262,8 @@ static Error *attempt(Service *service, const Check *check, Outcome *outcome) {
     }
     if (!error)
         outcome->kind = kind_of_verdict(&outcome->verdict);
+    else if (error->advice == ADVICE_OTHER_ALGORITHM)
+        outcome->kind = OUTCOME_ABSENT;
     else if (WIFSIGNALED(outcome->program_status))
         outcome->kind = OUTCOME_CRASHED;
     else if (error->kind == ERROR_MACHINE || error->kind == ERROR_DIFFERENCE)
@@ -220,7 +286,7 @@ Error *worker_serve(const Operation *operation, const Options *options) {
         }
         error_free(error);
         trace_set_patience(0);
-        options->settings.observer->phase_ended(tried_backend(check.backend)->name);
+        options->settings.observer->phase_ended(tried_backend(check.contender.backend)->name);
         child_send(&outcome, sizeof outcome);
     }
     return NULL;

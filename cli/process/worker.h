@@ -3,6 +3,7 @@
 #pragma once
 
 #include "options/options.h"
+#include "output/json.h"
 #include "process/child.h"
 
 #include <limits.h>
@@ -11,10 +12,25 @@
 enum { PROGRAM_BACKEND = BACKEND_COUNT, TRIED_BACKENDS };
 
 const Backend *tried_backend(int index);
-bool is_tried(const Options *options, int index);
+
+// One of those and, for cuSPARSE, its place among the libraries that were named.
+typedef struct {
+    int backend, library;
+} Contender;
+
+enum { MOST_CONTENDERS = TRIED_BACKENDS + MOST_LIBRARIES };
+
+// Lists those that the command line asks for, and returns their number.
+int list_contenders(const Options *options, Contender contenders[MOST_CONTENDERS]);
+
+// Whether it was asked for by name, so that its absence is an error.
+bool contender_was_named(const Options *options, Contender contender);
+
+// The file that --cusparse gave for it, or NULL.
+const char *contender_library(const Options *options, Contender contender);
 
 typedef struct {
-    int backend; // for tried_backend
+    Contender contender;
     int algorithm, type;
     char files[INPUT_ROLES][PATH_MAX];
     // The files are a test case: written anew for this check, and with indices from 1.
@@ -29,9 +45,12 @@ typedef enum {
     OUTCOME_FAILED,  // the back end returned an error
     OUTCOME_CRASHED, // the process died
     OUTCOME_TIMED_OUT,
-    OUTCOME_ABSENT,  // this machine lacks the back end
+    OUTCOME_ABSENT,  // this machine lacks the back end, or the library lacks the algorithm
     OUTCOME_REFUSED, // the problem is unsound, or has no answer, in this type
+    OUTCOME_INAPT,   // the algorithm is for other operands
 } OutcomeKind;
+
+enum { VERSION_BYTES = 16 };
 
 typedef struct {
     OutcomeKind kind;
@@ -44,6 +63,7 @@ typedef struct {
     Verdict verdict;
     Timing timing;
     char message[2 * PATH_MAX], call[TRACE_NAME_BYTES], machine[512];
+    char version[VERSION_BYTES]; // of cuSPARSE
 } Outcome;
 
 static inline bool outcome_is_fault(const Outcome *outcome) {
@@ -55,10 +75,21 @@ typedef struct {
     ChildRole role; // CHILD_CHECKS or CHILD_TIMINGS
     bool briefed;   // the child is within this command line
     bool has_warned;
+    char versions[MOST_LIBRARIES][VERSION_BYTES]; // as far as checks have told them
 } Worker;
 
+// The back end's name and, for a library that was named, its version or else its place.
+typedef struct {
+    char text[64];
+} ContenderName;
+
+ContenderName contender_name(const Options *options, const Worker *worker, Contender contender);
+
+// The keys that tell such a library: its file and its version. For other back ends there are none.
+json_t *contender_json(const Options *options, const Worker *worker, Contender contender);
+
 // A path that is too long is an error.
-Error *check_for(int backend, int algorithm, int type, const char *const files[INPUT_ROLES],
+Error *check_for(Contender contender, int algorithm, int type, const char *const files[INPUT_ROLES],
                  Check *check);
 
 // The check times out after `seconds` or, if that is INFINITY, when one call takes far longer than

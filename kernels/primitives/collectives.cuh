@@ -22,6 +22,29 @@ DEVICE T team_sum(T value, int lanes) {
     return value;
 }
 
+// Over the whole warp, for an int or an unsigned. From sm_80 on, each is one instruction.
+#if __CUDA_ARCH__ >= 800
+#define WARP_REDUCTION(name, instruction, combined)                                                \
+    template <typename T>                                                                          \
+    DEVICE T name(T value) {                                                                       \
+        return instruction(ALL_LANES, value);                                                      \
+    }
+#else
+#define WARP_REDUCTION(name, instruction, combined)                                                \
+    template <typename T>                                                                          \
+    DEVICE T name(T value) {                                                                       \
+        for (int distance = WARP / 2; distance > 0; distance /= 2) {                               \
+            const T other = __shfl_xor_sync(ALL_LANES, value, distance);                           \
+            value = (combined);                                                                    \
+        }                                                                                          \
+        return value;                                                                              \
+    }
+#endif
+WARP_REDUCTION(warp_sum, __reduce_add_sync, value + other)
+WARP_REDUCTION(warp_min, __reduce_min_sync, min(value, other))
+WARP_REDUCTION(warp_max, __reduce_max_sync, max(value, other))
+WARP_REDUCTION(warp_or, __reduce_or_sync, value | other)
+
 // Applies a shuffle to each 32-bit word of any value.
 template <typename T, typename Shuffle>
 DEVICE T shuffle_words(T value, Shuffle shuffle) {
@@ -68,6 +91,5 @@ DEVICE PrefixSum block_prefix_sum(int value, int *scratch) {
         scratch[warp_id()] = inclusive;
     __syncthreads();
     const int of_warp = lane_id() < int(blockDim.x) / WARP ? scratch[lane_id()] : 0;
-    return {inclusive - value + __reduce_add_sync(ALL_LANES, lane_id() < warp_id() ? of_warp : 0),
-            __reduce_add_sync(ALL_LANES, of_warp)};
+    return {inclusive - value + warp_sum(lane_id() < warp_id() ? of_warp : 0), warp_sum(of_warp)};
 }

@@ -20,11 +20,12 @@ DEVICE void prefetch_into_l2([[maybe_unused]] const T *array, [[maybe_unused]] i
 #endif
 }
 
-// The built-in type that a complex number is loaded and stored as.
+// The built-in type that a structure, such as a complex number, is loaded and stored as.
 template <typename T>
 using Builtin =
-    std::conditional_t<std::is_same_v<T, ComplexFloat>, float2,
-                       std::conditional_t<std::is_same_v<T, ComplexDouble>, double2, T>>;
+    std::conditional_t<!std::is_class_v<T>, T,
+                       std::conditional_t<sizeof(T) == 16, uint4,
+                                          std::conditional_t<sizeof(T) == 8, uint2, unsigned>>>;
 
 // For data that is not needed again, so that the caches keep what is.
 template <typename T>

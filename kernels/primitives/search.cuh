@@ -3,17 +3,23 @@
 
 #include "primitives/threads.cuh"
 
+// The first place in [first, end) from which on a condition holds, or `end`.
+template <typename Index, typename Holds>
+DEVICE Index first_where(Index first, Index end, Holds holds) {
+    while (first < end) {
+        const Index middle = first + (end - first) / 2;
+        if (holds(middle))
+            end = middle;
+        else
+            first = middle + 1;
+    }
+    return first;
+}
+
 // The first place in [first, end) of a rising array that holds at least `target`, or `end`.
 template <typename Index, typename T>
 DEVICE Index lower_bound(const T *rising, Index first, Index end, T target) {
-    while (first < end) {
-        const Index middle = first + (end - first) / 2;
-        if (rising[middle] < target)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first;
+    return first_where(first, end, [&](Index at) { return rising[at] >= target; });
 }
 
 // The row that holds an entry: the last one whose offset is at most `entry`. That row is always

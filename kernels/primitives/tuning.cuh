@@ -5,7 +5,7 @@
 // which the code is right, and "Derived" what follows from the hardware or from other numbers.
 //
 // An H100 has 132 multiprocessors and 50 MB of L2. A multiprocessor has 65,536 registers and 228
-// KiB of shared memory. Cards such as sm_86 give a block at most 99 KiB, and must work too.
+// KiB of shared memory. sm_86 gives a block at most 99 KiB and sm_75 64, and they must work too.
 #pragma once
 
 // A thread works on this many items at once, which keeps that many loads in flight. Estimate.
@@ -23,3 +23,6 @@ constexpr int BINNING_THREADS = 256;
 // A thread lists the set bits in a slice of so many, so that dense words are shared among threads.
 // Estimate. Limit: the slice is read as a uint16_t.
 constexpr int BITMAP_SLICE_BITS = 16;
+
+// A thread that looks back loads the status of so many tiles at a time. Estimate.
+constexpr int LOOK_BACK_TILES = 4;

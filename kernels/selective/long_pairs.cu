@@ -93,7 +93,7 @@ DEVICE void stream_partner(const MaskedLaunch &work, const BlockMemory<Scalar> &
                                    shuffle_from(side ? own_value : other, __ffs(left) - 1), sum);
         }
     }
-    matches = __reduce_add_sync(ALL_LANES, matches);
+    matches = warp_sum(matches);
     __syncwarp();
     if (lane_id() == 0) {
         pair.sum = sum;

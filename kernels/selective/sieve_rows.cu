@@ -6,6 +6,7 @@
 // Blocking Gustavson's loop by columns is common, and sparse_dot_topn also selects straight from a
 // row's accumulator, on a CPU. Each sum is added by one warp in order of k, so it has the bits that
 // it has in the whole product.
+#include "primitives/collectives.cuh"
 #include "selective/accumulators.cuh"
 #include "selective/shortlist.cuh"
 #include "spgemm/gustavson.cuh"
@@ -41,9 +42,9 @@ struct Peak {
 
     DEVICE Scalar bound() const {
         if constexpr (std::is_same_v<Scalar, float>)
-            return __int_as_float(__reduce_max_sync(ALL_LANES, word));
+            return __int_as_float(warp_max(word));
         else if constexpr (std::is_same_v<Scalar, double>)
-            return __hiloint2double(__reduce_max_sync(ALL_LANES, word), -1);
+            return __hiloint2double(warp_max(word), -1);
         else
             return {NAN, NAN};
     }
@@ -76,9 +77,7 @@ struct SieveWarp {
             peak.see(slot = multiply_add(a_value, b_value,
                                          Vacancy<Scalar>::marks(old) ? Scalar{} : old));
         };
-        const auto has_room = [&] {
-            return !IS_HASHED || __reduce_add_sync(ALL_LANES, claimed) <= MOST_CLAIMED;
-        };
+        const auto has_room = [&] { return !IS_HASHED || warp_sum(claimed) <= MOST_CLAIMED; };
         for (int64_t first = a.offsets[list.row], end = a.offsets[list.row + 1];
              first < end && has_room(); first += WARP) {
             const int64_t entry = min(first + lane_id(), end - 1);
@@ -98,8 +97,7 @@ struct SieveWarp {
             __syncwarp();
         }
         const double least = least_score(&work.sieve.selection.rules, list.floor);
-        return {IS_HASHED ? __reduce_add_sync(ALL_LANES, claimed) : 0,
-                !(fabs(list.score(peak.bound())) < least)};
+        return {IS_HASHED ? warp_sum(claimed) : 0, !(fabs(list.score(peak.bound())) < least)};
     }
 
     // Takes the sums in a pattern's places out of the accumulator, to the survivors or to nowhere.

@@ -43,8 +43,8 @@ __global__ void __launch_bounds__(TILE_THREADS)
         }
     }
     const float products = float(team_sum(count, WARP)), entries = float(end - first);
-    lowest = __reduce_min_sync(ALL_LANES, lowest);
-    highest = __reduce_max_sync(ALL_LANES, highest);
+    lowest = warp_min(lowest);
+    highest = warp_max(highest);
     if (lane_id() == 0)
         of_warp[warp_id()] = {};
     if (lane_id() == 0 && exists) {

@@ -15,10 +15,11 @@
 
 #include "primitives/collectives.cuh"
 #include "primitives/global_memory.cuh"
+#include "primitives/look_back.cuh"
 #include "primitives/nnz_split.cuh"
 #include "primitives/shared_memory.cuh"
-#include "sort/look_back.cuh"
 #include "sort/row_offsets.cuh"
+#include "sort/tuning.cuh"
 
 namespace {
 
@@ -267,9 +268,8 @@ Digits choose_digits(int row_count, int most_bits) {
 
 template <typename Opaque>
 Error *run_passes(Pass<Opaque> pass, int row_count) {
-    int threads = RADIX_THREADS;
-    while (shared_bytes_of<PassShared<Opaque>>(threads, threads) > device_limits().shared_bytes)
-        threads /= 2;
+    const int threads = threads_that_fit(
+        RADIX_THREADS, [](int count) { return shared_bytes_of<PassShared<Opaque>>(count, count); });
     const Digits digits = choose_digits(row_count, bits_for(threads));
     const int64_t tiles = divide_up(pass.nnz, threads * ITEMS);
     const int widest = std::max(digits.list[0].bits, digits.list[digits.count - 1].bits);

@@ -35,13 +35,15 @@ struct LongRowCounts {
 struct LongRows {
     LongRowCounts *counts;
     uint8_t *bin_of;
+    int longest; // that a block can hold on this card
 };
 
 DEVICE void bin_long_row(LongRows found, int row, int64_t length) {
     int bin = 0;
 #pragma unroll
-    for (int next = 1; next <= HUGE_BIN; next++)
+    for (int next = 1; next < HUGE_BIN; next++)
         bin += length > longest_of(next - 1);
+    bin = length > found.longest ? HUGE_BIN : bin;
     found.bin_of[row] = FIRST_LONG + bin;
     atomicAdd(&found.counts->bins.totals[FIRST_LONG + bin], 1);
     if (bin == HUGE_BIN)
@@ -134,6 +136,10 @@ __global__ void __launch_bounds__(WARP << (SORT_BINS - 1))
             store_entry(sorted, start + striped_item(i), sources[striped_item(i)].x, values[i]);
 }
 
+size_t bitmap_bytes(int threads) {
+    return shared_bytes_of<RankedBitmap>(threads, nullptr);
+}
+
 template <typename Opaque>
 Error *sort_binned_rows(const Csr &matrix, SortedEntries sorted, const RowBins &bins,
                         int64_t huge_nnz) {
@@ -143,8 +149,7 @@ Error *sort_binned_rows(const Csr &matrix, SortedEntries sorted, const RowBins &
         const RowList list = bins.of(FIRST_LONG + bin);
         if (!list.count)
             continue;
-        Grid grid = {list.count, WARP << bin};
-        grid.shared_bytes = shared_bytes_of<RankedBitmap>(grid.threads, nullptr);
+        Grid grid = {list.count, WARP << bin, bitmap_bytes(WARP << bin)};
         TRY(fork.next(&grid.stream));
         TRY(launch(sort_long_rows<Opaque>, grid, matrix, list, sorted));
     }
@@ -157,7 +162,8 @@ Error *segmented_sort(const Csr &matrix, SortedEntries sorted) {
     DeviceArray<uint8_t> scratch; // one array, so that one call clears it
     TRY(scratch.allocate_zeroed(sizeof(LongRowCounts) + matrix.row_count));
     const LongRows found = {reinterpret_cast<LongRowCounts *>(scratch.get()),
-                            scratch.get() + sizeof(LongRowCounts)};
+                            scratch.get() + sizeof(LongRowCounts),
+                            threads_that_fit(WARP << (SORT_BINS - 1), bitmap_bytes) * ITEMS};
     return with_opaque(matrix.type, [&](auto opaque) {
         using Opaque = decltype(opaque);
         LongRowCounts counts;

@@ -21,9 +21,15 @@ DEVICE double long_row_cost(const Csr &b, int64_t a_nnz, int64_t products) {
            double(a_nnz) * double(A_ENTRY_COST * (2 * (b.column_count / WINDOW + 1) + parts));
 }
 
-// The first method that suits the row. `narrow` says that a dense accumulator fits in shared
-// memory.
-DEVICE int choose_bin(const DeviceFactors &factors, bool narrow, int64_t a_nnz, int64_t products) {
+// The methods whose arrays fit in shared memory.
+struct Fitting {
+    bool dense;
+    int last_medium;
+};
+
+// The first method that suits the row.
+DEVICE int choose_bin(const DeviceFactors &factors, Fitting fitting, int64_t a_nnz,
+                      int64_t products) {
     const Csr &a = factors.a, &b = factors.b;
     for (int bin = SHORT_FIRST; bin <= SHORT_LAST; bin++)
         if (products <= short_lanes(bin) * ITEMS &&
@@ -33,12 +39,12 @@ DEVICE int choose_bin(const DeviceFactors &factors, bool narrow, int64_t a_nnz, 
                       min(max(int64_t(HUGE_LEAST_COST), a.nnz / 2), int64_t(HUGE_MOST_COST));
     // A dense accumulator is cleared and scanned in full, so it needs products enough to repay
     // that. A huge row stays huge if it has so large a share of A that few others can be like it.
-    if (narrow && products >= int64_t(b.column_count) * DENSE_PRODUCTS_PER_COLUMN &&
+    if (fitting.dense && products >= int64_t(b.column_count) * DENSE_PRODUCTS_PER_COLUMN &&
         products >=
             a_nnz * (a_nnz > a.nnz / MANY_ROWS ? DENSE_LEAST_IF_LAST : DENSE_LEAST_MEAN_LENGTH) &&
         !(huge && a_nnz > a.nnz / HUGE_MOST_ROWS))
         return DENSE;
-    for (int bin = MEDIUM_FIRST; bin <= MEDIUM_LAST; bin++)
+    for (int bin = MEDIUM_FIRST; bin <= fitting.last_medium; bin++)
         if (products <= medium_threads(bin) * ITEMS && a_nnz <= medium_threads(bin))
             return bin;
     if (huge)
@@ -49,7 +55,7 @@ DEVICE int choose_bin(const DeviceFactors &factors, bool narrow, int64_t a_nnz, 
 // A team of 2^lane_bits lanes counts the products of one row. Teams past the last row count none,
 // and stay for the shuffles.
 __global__ void __launch_bounds__(CHOOSE_THREADS)
-    choose_row_bins(DeviceFactors factors, bool narrow, int lane_bits, uint8_t *bin_of,
+    choose_row_bins(DeviceFactors factors, Fitting fitting, int lane_bits, uint8_t *bin_of,
                     int64_t *row_nnz) {
     static_assert(CLUSTERED_MOST_A_NNZ >= medium_threads(MEDIUM_LAST));
     const Csr &a = factors.a, &b = factors.b;
@@ -72,7 +78,7 @@ __global__ void __launch_bounds__(CHOOSE_THREADS)
     if (lane != 0 || row >= a.row_count)
         return;
 
-    int bin = choose_bin(factors, narrow, a_nnz, products);
+    int bin = choose_bin(factors, fitting, a_nnz, products);
     if (products == 0 && !sampled) {
         bin = EMPTY;
         row_nnz[row] = 0;
@@ -91,8 +97,9 @@ Error *choose_bins(const DeviceFactors &factors, uint8_t *bin_of, int64_t *row_n
     const int64_t rows = factors.a.row_count;
     const int64_t mean_nnz = factors.a.nnz / larger(rows, 1);
     const int lane_bits = std::min(bits_for(divide_up(mean_nnz, CHOOSE_A_NNZ_PER_LANE)), 5);
-    const bool narrow =
-        factors.b.column_count * (type_size(factors.a.type) + sizeof(bool)) <= DENSE_MOST_BYTES;
+    Fitting fitting = {dense_rows_fit(factors.b.column_count, factors.a.type), MEDIUM_LAST};
+    while (!medium_bin_fits(fitting.last_medium, factors.a.type))
+        fitting.last_medium--;
     return launch(choose_row_bins, {divide_up(rows << lane_bits, CHOOSE_THREADS), CHOOSE_THREADS},
-                  factors, narrow, lane_bits, bin_of, row_nnz);
+                  factors, fitting, lane_bits, bin_of, row_nnz);
 }

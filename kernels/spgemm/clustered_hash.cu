@@ -9,6 +9,7 @@
 // Unlike the usual hash accumulator, the table holds no values and is complete before the first
 // product is added. Its atomics only build a set, so their order cannot show in the result, and the
 // row needs no sort afterwards.
+#include "primitives/collectives.cuh"
 #include "primitives/global_memory.cuh"
 #include "primitives/shared_memory.cuh"
 #include "spgemm/gustavson.cuh"
@@ -68,7 +69,7 @@ struct GroupTable {
             const int k = active ? a.columns[first + lane_id()] : 0;
             const int length = active ? grouped.lengths[k] : 0;
             const ColumnGroup *own = grouped.groups + factors.b.offsets[k];
-            const int longest = __reduce_max_sync(ALL_LANES, length);
+            const int longest = warp_max(length);
             if (longest > CLUSTERED_MOST_GROUPS)
                 return false;
             for (int done = 0; done < longest; done += CLUSTERED_STEPS) {
@@ -87,7 +88,7 @@ struct GroupTable {
                     if (group.mask && !repeats)
                         added += insert(group);
                 }
-                count += __reduce_add_sync(ALL_LANES, added);
+                count += warp_sum(added);
                 if (count > CLUSTERED_MOST_GROUPS)
                     return false;
             }
@@ -110,7 +111,7 @@ __global__ void __launch_bounds__(CLUSTERED_THREADS)
     if (grouped.groups && table.gather(factors, grouped, row)) {
         for (int place = lane_id(); place < TABLE_SIZE; place += WARP)
             count += __popc(table.slots[place].mask);
-        count = __reduce_add_sync(ALL_LANES, count);
+        count = warp_sum(count);
         for (int size = CLUSTERED_LAST; size >= CLUSTERED_FIRST; size--)
             bin = count <= clustered_columns(size) ? size : bin;
     }
@@ -168,7 +169,7 @@ DEVICE int rank_groups(GroupTable &table, Ranking &ranking, int *columns) {
             columns[slot++] = int(own >> COUNT_BITS << GROUP_BITS) + __ffs(mask) - 1;
     }
     __syncwarp();
-    return __reduce_add_sync(ALL_LANES, total);
+    return warp_sum(total);
 }
 
 template <typename Scalar>
@@ -179,8 +180,9 @@ __global__ void __launch_bounds__(CLUSTERED_THREADS)
     if (listed >= list.count)
         return;
     SharedAllocator allocator = {dynamic_shared()};
-    NumericShared<Scalar> &shared = allocator.take<NumericShared<Scalar>>(WARPS)[warp_id()];
-    Scalar *sums = allocator.take<Scalar>(WARPS * most_columns) + warp_id() * most_columns;
+    const int warps = blockDim.x / WARP;
+    NumericShared<Scalar> &shared = allocator.take<NumericShared<Scalar>>(warps)[warp_id()];
+    Scalar *sums = allocator.take<Scalar>(warps * most_columns) + warp_id() * most_columns;
     const int row = list.rows[listed];
     const auto out = panel.row<Scalar>(row);
 
@@ -201,8 +203,11 @@ __global__ void __launch_bounds__(CLUSTERED_THREADS)
         store_once(&out.values[slot], sums[slot]);
 }
 
-Grid grid_for(const BinLaunch &work, size_t shared_bytes) {
-    return {divide_up(work.list.count, WARPS), CLUSTERED_THREADS, shared_bytes, work.stream};
+Grid grid_for(const BinLaunch &work, size_t warp_bytes) {
+    const int threads =
+        threads_that_fit(CLUSTERED_THREADS, [&](int count) { return count / WARP * warp_bytes; });
+    return {divide_up(work.list.count, threads / WARP), threads, threads / WARP * warp_bytes,
+            work.stream};
 }
 
 } // namespace
@@ -217,7 +222,7 @@ Error *numeric_clustered_rows(const BinLaunch &work, GroupedRows grouped, PanelV
     return with_scalar(work.factors.a.type, [&](auto scalar) {
         using Scalar = decltype(scalar);
         const int columns = clustered_columns(work.bin);
-        const size_t bytes = WARPS * (sizeof(NumericShared<Scalar>) + columns * sizeof(Scalar));
+        const size_t bytes = sizeof(NumericShared<Scalar>) + columns * sizeof(Scalar);
         return launch(numeric_clustered<Scalar>, grid_for(work, bytes), work.factors, grouped,
                       work.list, columns, panel);
     });

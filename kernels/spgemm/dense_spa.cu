@@ -57,6 +57,14 @@ __global__ void __launch_bounds__(DENSE_THREADS)
 
 } // namespace
 
+bool dense_rows_fit(int columns, ValueType type) {
+    return with_scalar(type, [&](auto scalar) {
+        return columns * (sizeof scalar + sizeof(bool)) <= DENSE_MOST_BYTES &&
+               shared_bytes_of<NumericShared<decltype(scalar)>>(columns) <=
+                   device_limits().shared_bytes;
+    });
+}
+
 Error *numeric_dense_rows(const BinLaunch &work, PanelView panel) {
     return with_scalar(work.factors.a.type, [&](auto scalar) {
         using Scalar = decltype(scalar);

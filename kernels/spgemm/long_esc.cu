@@ -137,9 +137,7 @@ __global__ void __launch_bounds__(LONG_THREADS, NUMERIC_BLOCKS_PER_SM)
 
 template <typename Shared>
 Grid grid_for(const BinLaunch &work) {
-    int threads = LONG_THREADS;
-    while (shared_bytes_of<Shared>(threads) > device_limits().shared_bytes)
-        threads /= 2;
+    const int threads = threads_that_fit(LONG_THREADS, shared_bytes_of<Shared, int>);
     return {work.list.count, threads, shared_bytes_of<Shared>(threads), work.stream};
 }
 

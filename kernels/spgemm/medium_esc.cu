@@ -71,6 +71,12 @@ __global__ void __launch_bounds__(MOST_THREADS, NUMERIC_BLOCKS_PER_SM)
 
 } // namespace
 
+bool medium_bin_fits(int bin, ValueType type) {
+    return with_scalar(type, [&](auto scalar) {
+               return shared_bytes_of<NumericShared<decltype(scalar)>>(medium_threads(bin));
+           }) <= device_limits().shared_bytes;
+}
+
 Error *symbolic_medium_rows(const BinLaunch &work, int64_t *row_nnz) {
     const int threads = medium_threads(work.bin);
     return launch(symbolic_medium,

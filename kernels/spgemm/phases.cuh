@@ -56,6 +56,10 @@ struct BinLaunch {
     cudaStream_t stream;
 };
 
+// Whether a method's arrays fit in this card's shared memory.
+bool medium_bin_fits(int bin, ValueType type);
+bool dense_rows_fit(int columns, ValueType type);
+
 // Sets each row's bin, and the nnz of those that are EMPTY.
 Error *choose_bins(const DeviceFactors &factors, uint8_t *bin_of, int64_t *row_nnz);
 

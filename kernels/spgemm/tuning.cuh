@@ -65,7 +65,7 @@ constexpr int DENSE_LEAST_MEAN_LENGTH = 24, DENSE_LEAST_IF_LAST = 96;
 // Estimate.
 constexpr int DENSE_THREADS = 128;
 // The accumulator's size, with its flags. Estimate; two such blocks fit on an H100's
-// multiprocessor. Limit: with about 4 KiB of other arrays, it must fit in 99 KiB.
+// multiprocessor.
 constexpr int DENSE_MOST_BYTES = 88 << 10;
 
 // Huge rows

@@ -1,5 +1,6 @@
 // y = A x, as a segmented sum over tiles (segmented_sum.cuh) whose row sums are simply stored.
 #include "gpu.cuh"
+#include "spmm/spmm.cuh"
 #include "spmv/segmented_sum.cuh"
 
 namespace {
@@ -32,16 +33,21 @@ struct StoreRows {
 struct SpmvPlan {
     Dense x, y;
     TiledMatrix matrix;
+    BlockProduct block_product; // in place of that, for any other number of columns
 };
 
 Error *prepare(PlanOperands operands, int, void **handle) {
     SpmvPlan *plan = nullptr;
     TRY(create(handle, &plan, *operands.in, *operands.out));
+    if (plan->x.column_count != 1)
+        return plan->block_product.prepare(*operands.a, plan->x.column_count);
     return plan->matrix.build(*operands.a);
 }
 
 Error *apply(void *handle) {
     SpmvPlan &plan = *static_cast<SpmvPlan *>(handle);
+    if (plan.x.column_count != 1)
+        return plan.block_product.apply(plan.x, plan.y);
     return with_scalar(plan.y.type, [&](auto scalar) {
         using Scalar = decltype(scalar);
         return sum_rows(plan.matrix, StoreRows<Scalar>{static_cast<const Scalar *>(plan.x.values),
@@ -51,4 +57,4 @@ Error *apply(void *handle) {
 
 } // namespace
 
-const PlanFunctions gpu_spmv = {nullptr, prepare, apply, destroy<SpmvPlan>};
+const PlanFunctions gpu_spmv = {nullptr, prepare, apply, destroy<SpmvPlan>, true};

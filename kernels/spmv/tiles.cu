@@ -4,6 +4,7 @@
 // Padded offsets and places count an empty row as one entry, its blank.
 #include "spmv/tiles.cuh"
 
+#include "primitives/collectives.cuh"
 #include "primitives/device_wide.cuh"
 #include "primitives/search.cuh"
 
@@ -40,7 +41,7 @@ __global__ void __launch_bounds__(TILE_THREADS)
     bool differ = false;
     for (int64_t i = thread_in_grid(); i < matrix.nnz && !differ; i += threads)
         differ = !same_bits(values[i], values[0]);
-    longest = __reduce_max_sync(ALL_LANES, longest);
+    longest = warp_max(longest);
     if (lane_id() == 0 && longest)
         atomicMax(&stats->longest_row, longest);
     if (__syncthreads_or(differ) && threadIdx.x == 0)
@@ -87,7 +88,7 @@ DEVICE int choose_windows(const int (&columns)[ITEMS], unsigned (&codes)[ITEMS])
 #pragma unroll
         for (int i = 0; i < ITEMS; i++)
             least = codes[i] == UNPLACED ? min(least, unsigned(columns[i])) : least;
-        least = __reduce_min_sync(ALL_LANES, least);
+        least = warp_min(least);
         if (least == NONE)
             return own_window;
         if (window == WINDOWS)

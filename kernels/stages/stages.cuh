@@ -1,4 +1,4 @@
-// The stages of a panel; see PanelStages.
+// The stages of a panel; see Stages.
 #pragma once
 
 #include "runtime.cuh"

@@ -59,9 +59,9 @@ struct UpdateRows {
     // As integers, magnitudes keep their order and NaN comes above them all.
     DEVICE void end() const {
         const unsigned long long bits = __double_as_longlong(own.residual) & INT64_MAX;
-        const unsigned high = __reduce_max_sync(ALL_LANES, unsigned(bits >> 32));
-        const unsigned low = __reduce_max_sync(ALL_LANES, bits >> 32 == high ? unsigned(bits) : 0);
-        const unsigned flags = __reduce_or_sync(ALL_LANES, own.flags);
+        const unsigned high = warp_max(unsigned(bits >> 32));
+        const unsigned low = warp_max(bits >> 32 == high ? unsigned(bits) : 0);
+        const unsigned flags = warp_or(own.flags);
         const unsigned long long largest = static_cast<unsigned long long>(high) << 32 | low;
         auto *const residual = reinterpret_cast<unsigned long long *>(&record->residual);
         // Reading first, even a stale value, spares most warps their atomics on this one address.

@@ -10,8 +10,11 @@
 // fence is needed. A team adds a batch only when all of it has arrived, and reduces its lanes' sums
 // in a fixed tree. So the order of summation depends on the pattern alone, and never on timing.
 //
-// It cannot deadlock. Take the first unsolved row in the order of solving, whose dependencies are
-// all solved:
+// With several right-hand sides, a chain has a team for each, and those are neighbours. Every
+// column has the bits that it would have alone.
+//
+// It cannot deadlock. Take the first unsolved row in the order of solving, in its first unsolved
+// column. Its dependencies are all solved:
 //
 // - Blocks take chains by ticket. Either this row's block has started, or all that have started
 //   hold only solved rows, and end to make way for it.
@@ -72,6 +75,7 @@ template <typename Scalar>
 struct ChainWalk {
     const OrderedTriangle &t;
     const Scalar *b;
+    int width; // of b, whose first column is the team's
     int lanes, lane;
     int position, end;
     int64_t diagonal = 0;
@@ -91,7 +95,7 @@ struct ChainWalk {
         diagonal = t.diagonal(row);
         left = t.dependencies(row);
         pivot = all_values[diagonal];
-        right_side = b[row];
+        right_side = b[int64_t(row) * width];
         sum = {};
         if (position + PREFETCH_ROWS < end) {
             const int64_t ahead = diagonal + t.step() * (int64_t(left + 1) * (PREFETCH_ROWS - 1) -
@@ -128,27 +132,51 @@ struct ChainWalk {
     }
 };
 
-template <typename Scalar>
+// The chain and the column of a thread's team. The chains that would fill a warp are a group, which
+// has a warp for each column. Teams that all have the same start are a long row's, and work as one.
+struct Assignment {
+    int64_t chain;
+    int column;
+    bool whole_warp;
+
+    DEVICE Assignment(int64_t warp, int team_lanes, const int *starts, int64_t chains, int width) {
+        const int per_warp = WARP / team_lanes, team = lane_id() / team_lanes;
+        const int64_t group = warp / width * per_warp, warp_in_group = warp % width;
+        whole_warp =
+            per_warp > 1 && starts[min(group, chains)] == starts[min(group + per_warp - 1, chains)];
+        const int64_t pair = whole_warp ? warp_in_group : warp_in_group * per_warp + team;
+        chain = min(group + pair / width, chains);
+        column = int(pair % width);
+    }
+};
+
+template <typename Scalar, bool IsBlock>
 __global__ void __launch_bounds__(SOLVE_THREADS)
     sync_free_solve(OrderedTriangle t, const int *starts, int64_t teams, unsigned *tickets,
-                    const Scalar *b, Scalar *x) {
+                    int block_width, const Scalar *b, Scalar *x) {
     __shared__ unsigned ticket;
     if (threadIdx.x == 0)
         ticket = atomicAdd(tickets, 1);
     __syncthreads(); // publishes the ticket; from here on, warps go their own ways
-    const int64_t team_index =
-        min((int64_t(ticket) * SOLVE_THREADS + threadIdx.x) / t.team_lanes, teams);
-    const int first = starts[team_index], next = starts[min(team_index + 1, teams)];
-    // Teams that all have the same start are a long row's, and work as one.
-    const bool whole_warp =
-        __all_sync(ALL_LANES, first == __shfl_sync(ALL_LANES, first, 0)) && t.team_lanes < WARP;
+    const int width = IsBlock ? block_width : 1;
+    const auto [chain, column, whole_warp] = Assignment(
+        int64_t(ticket) * (SOLVE_THREADS / WARP) + warp_id(), t.team_lanes, starts, teams, width);
+    const int first = starts[chain], next = starts[min(chain + 1, teams)];
+    x += column;
     const int lanes = whole_warp ? WARP : t.team_lanes, lane = lane_id() % lanes;
     const unsigned team = (ALL_LANES >> (WARP - lanes)) << (lane_id() - lane);
     // The warp's first position. Idle teams' starts are negative, so as unsigned they come last.
-    const int warp_start = __reduce_min_sync(ALL_LANES, unsigned(first));
-    ChainWalk<Scalar> walk = {
-        t,    b,     lanes,
-        lane, first, first < 0 ? first : whole_warp ? first + 1 : next < 0 ? ~next : next};
+    const int warp_start = warp_min(unsigned(first));
+    ChainWalk<Scalar> walk = {t,
+                              b + column,
+                              width,
+                              lanes,
+                              lane,
+                              first,
+                              first < 0    ? first
+                              : whole_warp ? first + 1
+                              : next < 0   ? ~next
+                                           : next};
     if (walk.active()) {
         walk.open_row();
         walk.open_batch();
@@ -167,7 +195,7 @@ __global__ void __launch_bounds__(SOLVE_THREADS)
 #pragma unroll
         for (int i = 0; i < DEPENDENCIES_PER_LANE; i++)
             if (polled >> i & 1)
-                walk.xs[i].poll(&x[walk.columns[i]]);
+                walk.xs[i].poll(&x[int64_t(walk.columns[i]) * width]);
 #pragma unroll
         for (int i = 0; i < DEPENDENCIES_PER_LANE; i++)
             arrived |= polled >> i & walk.xs[i].is_ready();
@@ -188,7 +216,7 @@ __global__ void __launch_bounds__(SOLVE_THREADS)
             total = add(total, shuffle_from(total, lane_id() ^ distance));
         if (ready && walk.left == 0) {
             if (lane == 0)
-                PolledValue<Scalar>::publish(&x[t.row_at(walk.position)],
+                PolledValue<Scalar>::publish(&x[int64_t(t.row_at(walk.position)) * width],
                                              divide(subtract(walk.right_side, total), walk.pivot));
             if (++walk.position < walk.end)
                 walk.open_row();
@@ -219,14 +247,16 @@ Error *solve(void *handle) {
     TRY(device_zero(plan.tickets.get(), sizeof(unsigned)));
     return with_scalar(plan.x.type, [&](auto scalar) {
         using Scalar = decltype(scalar);
-        return launch(
-            sync_free_solve<Scalar>,
-            {divide_up(chains.teams * chains.triangle.team_lanes, SOLVE_THREADS), SOLVE_THREADS},
-            chains.triangle, chains.starts.get(), chains.teams, plan.tickets.get(),
-            static_cast<const Scalar *>(plan.b.values), static_cast<Scalar *>(plan.x.values));
+        const int width = plan.x.column_count;
+        const int64_t warps = divide_up(chains.teams * chains.triangle.team_lanes, WARP) * width;
+        return launch(width == 1 ? sync_free_solve<Scalar, false> : sync_free_solve<Scalar, true>,
+                      {divide_up(warps, SOLVE_THREADS / WARP), SOLVE_THREADS}, chains.triangle,
+                      chains.starts.get(), chains.teams, plan.tickets.get(), width,
+                      static_cast<const Scalar *>(plan.b.values),
+                      static_cast<Scalar *>(plan.x.values));
     });
 }
 
 } // namespace
 
-const PlanFunctions gpu_trsv = {nullptr, prepare, solve, destroy<SyncFreePlan>};
+const PlanFunctions gpu_trsv = {nullptr, prepare, solve, destroy<SyncFreePlan>, true};

@@ -8,13 +8,14 @@
 #include "matrix/jacobi.h"
 #include "matrix/sparse.h"
 
-typedef enum { STORAGE_CSR, STORAGE_COO } Storage;
+typedef enum { STORAGE_CSR, STORAGE_COO, STORAGE_CSC } Storage;
 
 enum { ANY_DEVICE = -1 }; // the first or, for the ranks on one node, each in turn
 
 typedef struct {
     int device;
-    int index_bits; // cuSPARSE only: 32 or 64
+    int index_bits;      // cuSPARSE only: 32 or 64
+    const char *library; // the file to load cuSPARSE from, or NULL for the toolkit's
 } BackendSettings;
 
 // Rows of a product, and the number of entries in them.
@@ -69,17 +70,21 @@ typedef struct {
     void (*end)(void *plan);
 } SievedFunctions;
 
-// What any operation can have done to a canonical panel where it lies. Those that give another
-// allocate it in the same space.
+// What any operation can have done to a canonical panel or a dense block where it lies. Those that
+// give another panel allocate it in the same space.
 typedef struct {
-    Error *(*scale)(const Csr *panel, const Value *alpha);
+    Error *(*scale)(void *values, ValueType type, int64_t count, const Value *alpha);
     // panel + beta addend, by one multiply_add, with the union of their patterns. With beta 0 the
     // addend's values are not read.
     Error *(*add)(const Csr *panel, const Csr *addend, const Value *beta, Csr *sum);
     // By everything but `top`, and by `top` alone.
     Error *(*filter)(const Csr *panel, const Selection *selection, Csr *kept);
     Error *(*keep_top)(const Csr *panel, const SelectionRules *rules, Csr *kept);
-} PanelStages;
+    // y + beta addend, in place.
+    Error *(*add_dense)(const Dense *y, const Dense *addend, const Value *beta);
+    Error *(*copy_column)(const Dense *to, int32_t to_column, const Dense *from,
+                          int32_t from_column);
+} Stages;
 
 // Jacobi sweeps from the guess, or from zero if that is NULL, until one passes the rule's test or
 // `most` have run. It leaves the iterate that passed, or else the last.
@@ -98,6 +103,10 @@ typedef struct {
     const Dense *in, *out;
     bool upper;     // for a solve
     Sweeps *sweeps; // for Jacobi
+    // With FEATURE_VENDOR: `a` holds the columns of A and not its rows; and the library is to take
+    // op(A) for A. `upper` is about A before that.
+    bool by_column;
+    Op op;
 } PlanOperands;
 
 // An operation that analyses its matrix once, and can then be run any number of times.
@@ -109,7 +118,19 @@ typedef struct {
     Error *(*run)(void *plan);
     void (*end)(void *plan);
     bool takes_blocks; // or else it is given one column after another
+    // Whether an algorithm is among those to try when none is named. It is asked whether or not the
+    // back end has started. May be NULL.
+    bool (*suits)(int algorithm, bool is_block, Storage storage);
 } PlanFunctions;
+
+// A library's own alpha A + beta B, which takes the place of the stages `scale` and `add`.
+typedef struct {
+    const char *const *algorithms;
+    Error *(*add)(const Csr *a, const Csr *b, const Value *alpha, const Value *beta, int algorithm,
+                  Csr *sum);
+    // Gives the sum the usual widths, which the stages and the writer need.
+    Error *(*make_panel)(Csr *sum);
+} SumFunctions;
 
 typedef enum {
     FEATURE_DEVICE = 1 << 0,   // it runs on a GPU, and so waits for CUDA's start
@@ -148,7 +169,7 @@ typedef struct {
 
     const SpgemmFunctions *spgemm;
     const SievedFunctions *masked, *sieved; // for a selection with a mask, and without; may be NULL
-    const PanelStages *stages;
+    const Stages *stages;
     const PlanFunctions *spmv, *trsv, *jacobi;
 
     // As sort_entries, for a back end that comes by CSR on its way. May be NULL.
@@ -161,6 +182,11 @@ typedef struct {
     // For one that is timed in another process: the seconds of its last call. Returns false if
     // those are the whole process's. May be NULL.
     bool (*last_seconds)(double *seconds);
+
+    const SumFunctions *sum; // may be NULL
+
+    // Once started: the version of the library under test. May be NULL.
+    const char *(*version)(void);
 } Backend;
 
 static inline bool backend_supports(const Backend *backend, Feature feature) {

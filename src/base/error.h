@@ -29,6 +29,7 @@ typedef enum {
     ADVICE_TRIPLETS,
     ADVICE_RECOUNT,
     ADVICE_BATCH,
+    ADVICE_OTHER_ALGORITHM, // the library under test lacks this one, which is no fault
 } Advice;
 
 typedef struct Error {

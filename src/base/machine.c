@@ -71,14 +71,15 @@ static const char SHARE_VARIABLE[] = "SPGPU_SHARE";
 MachineShare machine_share(void) {
     char *numbers = getenv(SHARE_VARIABLE);
     if (!numbers)
-        return (MachineShare){0, 1};
-    const int place = (int)larger(strtol(numbers, &numbers, 10), 0);
-    return (MachineShare){place, (int)larger(strtol(numbers, NULL, 10), 1)};
+        return (MachineShare){0, 1, 1};
+    const int place = (int)strtol(numbers, &numbers, 10);
+    const int sharers = (int)larger(strtol(numbers, &numbers, 10), 1);
+    return (MachineShare){place, sharers, (int)larger(strtol(numbers, NULL, 10), 1)};
 }
 
 void machine_set_share(MachineShare share) {
-    char numbers[32];
-    snprintf(numbers, sizeof numbers, "%d %d", share.place, share.sharers);
+    char numbers[48];
+    snprintf(numbers, sizeof numbers, "%d %d %d", share.place, share.sharers, share.ranks);
     setenv(SHARE_VARIABLE, numbers, true);
 }
 

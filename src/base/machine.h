@@ -8,6 +8,7 @@
 typedef struct {
     int place;   // of this one among them, from 0
     int sharers; // of its cores, itself included
+    int ranks;   // on the node
 } MachineShare;
 
 MachineShare machine_share(void);

@@ -3,9 +3,21 @@
 #include <dlfcn.h>
 #include <string.h>
 
-Error *shared_library_find(const char *library, const char *function, void *pointer) {
-    void *loaded = dlopen(library, RTLD_LAZY);
-    void *found = loaded ? dlsym(loaded, function) : NULL;
+Error *shared_library_open(const char *name, void **library) {
+    *library = dlopen(name, RTLD_LAZY);
+    return *library ? NULL : error_new(ERROR_MACHINE, "%s", dlerror());
+}
+
+bool shared_library_look_up(void *library, const char *function, void *pointer) {
+    void *found = dlsym(library, function);
     memcpy(pointer, &found, sizeof found);
-    return found ? NULL : error_new(ERROR_MACHINE, "%s", dlerror());
+    return found;
+}
+
+Error *shared_library_find(const char *name, const char *function, void *pointer) {
+    void *library = NULL;
+    TRY(shared_library_open(name, &library));
+    return shared_library_look_up(library, function, pointer)
+               ? NULL
+               : error_new(ERROR_MACHINE, "%s", dlerror());
 }

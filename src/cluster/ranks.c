@@ -16,12 +16,11 @@ static Ranks world;
 static void share_node(void) {
     MPI_Comm node = MPI_COMM_NULL;
     MachineShare share = {0, 0};
-    int neighbours = 0;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     MPI_Comm_rank(node, &share.place);
-    MPI_Comm_size(node, &neighbours);
+    MPI_Comm_size(node, &share.ranks);
     const cpu_set_t own = *threads_allowed_cores();
-    for (int neighbour = 0; neighbour < neighbours; neighbour++) {
+    for (int neighbour = 0; neighbour < share.ranks; neighbour++) {
         cpu_set_t theirs = own;
         MPI_Bcast(&theirs, sizeof theirs, MPI_BYTE, neighbour, node);
         share.sharers += CPU_EQUAL(&own, &theirs);

@@ -157,13 +157,6 @@ Error *csr_from_dense(const Dense *from, Csr *to) {
     return NULL;
 }
 
-void values_copy_strided(void *to, int64_t to_stride, const void *from, int64_t from_stride,
-                         ValueType type, int64_t count) {
-#pragma omp parallel for if (count > PARALLEL_MINIMUM)
-    for (int64_t i = 0; i < count; i++)
-        value_copy(to, i * to_stride, from, i * from_stride, type_size(type));
-}
-
 void coo_keep(Coo *matrix, const bool *keep) {
     const size_t size = type_size(matrix->type);
     int64_t kept = 0;

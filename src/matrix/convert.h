@@ -34,10 +34,6 @@ Error *values_transposed(const void *values, ValueType type, int64_t rows, int64
                          void **copy);
 Error *values_transpose(void **values, ValueType type, int64_t rows, int64_t columns);
 
-// For the columns of a dense matrix. The strides count values.
-void values_copy_strided(void *to, int64_t to_stride, const void *from, int64_t from_stride,
-                         ValueType type, int64_t count);
-
 // Keeps, in order, the entries whose flag is set.
 void coo_keep(Coo *matrix, const bool *keep);
 

@@ -30,8 +30,9 @@ typedef struct Space {
     // Returns when all queued work has ended.
     Error *(*wait)(void);
     int64_t (*available_bytes)(void);
-    // The most that was allocated at once since the last call. NULL where that is not tracked.
-    int64_t (*take_peak_bytes)(void);
+    // The most that was allocated at once since the last call. NULL, or gives NaN, where that is
+    // not tracked.
+    double (*take_peak_bytes)(void);
     const PinnedRing *ring;     // NULL on the host
     const struct Space *native; // the same memory with the usual widths; NULL if this has them
 } Space;

@@ -52,7 +52,7 @@ static Error *time_runs(Timed timed, Trial *trial, BenchPlan plan, Times *result
 static Error *time_algorithm(Trial *trial, BenchPlan plan, double give_up, Timing *timing) {
     const Operation *operation = trial->operation;
     const Backend *backend = trial->engine.backend;
-    int64_t (*const take_peak)(void) = trial->engine.space->take_peak_bytes;
+    double (*const take_peak)(void) = trial->engine.space->take_peak_bytes;
     if (take_peak)
         take_peak();
     if (operation->prepare && backend->last_seconds) { // its set-up is within its call
@@ -64,7 +64,7 @@ static Error *time_algorithm(Trial *trial, BenchPlan plan, double give_up, Timin
     const int calls = backend->last_seconds ? 1 : operation->calls_per_timing;
     TRY(time_runs((Timed){operation->repeat, calls, give_up}, trial, plan, &timing->call));
     timing->is_whole_process = backend->last_seconds && !backend->last_seconds(&(double){0});
-    timing->peak_bytes = take_peak ? (double)take_peak() : NAN;
+    timing->peak_bytes = take_peak ? take_peak() : NAN;
     return NULL;
 }
 
@@ -74,11 +74,13 @@ static Error *time_fastest(Trial *trial, BenchPlan plan, const char *const *name
     int fastest = ANY_ALGORITHM;
     best->call.median = INFINITY;
     int count = 0;
-    while (names[count])
-        count++;
+    for (trial->algorithm = 0; names[trial->algorithm]; trial->algorithm++)
+        count += trial_is_apt(trial);
     plan.budget /= count;
     for (trial->algorithm = 0; names[trial->algorithm]; trial->algorithm++) {
         const char *name = names[trial->algorithm];
+        if (!trial_is_apt(trial))
+            continue;
         Timing timing = {0};
         Error *error = time_algorithm(trial, plan, best->call.median * HOPELESS_RATIO, &timing);
         if (error)

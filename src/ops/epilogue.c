@@ -1,7 +1,5 @@
 #include "ops/epilogue.h"
 
-#include "backend/cpu/cpu.h"
-
 #include <inttypes.h>
 
 // Multiplying by a complex 1 would turn the other part of an infinity into NaN.
@@ -89,12 +87,12 @@ static Csr take(Csr *panel) {
     return taken;
 }
 
-Error *epilogue_apply(const Epilogue *epilogue, const PanelStages *stages, int32_t first_row,
+Error *epilogue_apply(const Epilogue *epilogue, const Stages *stages, int32_t first_row,
                       Csr *panel) {
     const Value alpha = value_of(panel->type, epilogue->scalars.alpha);
     const Value beta = value_of(panel->type, epilogue->scalars.beta);
     if (epilogue_scales(epilogue->scalars))
-        TRY(stages->scale(panel, &alpha));
+        TRY(stages->scale(panel->values, panel->type, panel->nnz, &alpha));
     if (epilogue->addend) {
         SCOPED(csr_free) Csr scaled = take(panel);
         SCOPED(csr_free) Csr addend = {0};
@@ -112,10 +110,11 @@ Error *epilogue_apply(const Epilogue *epilogue, const PanelStages *stages, int32
     return stages->keep_top(&filtered, &selection.rules, panel);
 }
 
-void epilogue_apply_dense(Scalars scalars, const Dense *addend, const Dense *y) {
+Error *epilogue_apply_dense(Scalars scalars, const Stages *stages, const Dense *addend,
+                            const Dense *y) {
     const Value alpha = value_of(y->type, scalars.alpha), beta = value_of(y->type, scalars.beta);
     if (epilogue_scales(scalars))
-        cpu_scale(y->values, y->type, dense_count(y), &alpha);
-    if (addend)
-        cpu_add_dense(y, addend, &beta);
+        TRY(stages->scale(y->values, y->type, dense_count(y), &alpha));
+    return addend && !is_zero_z(value_get(&beta, y->type, 0)) ? stages->add_dense(y, addend, &beta)
+                                                              : NULL;
 }

@@ -40,11 +40,12 @@ bool epilogue_has_work(const Epilogue *epilogue);
 // Replaces the sums of the rows from `first_row` on by the finished rows. The selection's operands
 // are in the panel's space. So is D, unless the panel has only some of its rows; then D is on the
 // host.
-Error *epilogue_apply(const Epilogue *epilogue, const PanelStages *stages, int32_t first_row,
+Error *epilogue_apply(const Epilogue *epilogue, const Stages *stages, int32_t first_row,
                       Csr *panel);
 
 // The `diagonals` of its Selection.
 Error *epilogue_find_diagonals(Outline result, Dense *diagonals);
 
-// y = alpha y + beta addend, on the host. The addend may be NULL.
-void epilogue_apply_dense(Scalars scalars, const Dense *addend, const Dense *y);
+// y = alpha y + beta addend, in the stages' space. The addend may be NULL.
+Error *epilogue_apply_dense(Scalars scalars, const Stages *stages, const Dense *addend,
+                            const Dense *y);

@@ -34,6 +34,7 @@ Error *trial_open(const Operation *operation, const Settings *settings, const Re
 }
 
 Error *trial_start(Trial *trial, const Backend *backend) {
+    trial->engine = (Engine){backend};
     if (trial->operation->admits)
         TRY(trial->operation->admits(backend, trial->request));
     return engine_start(trial->settings, backend, &trial->engine);

@@ -43,7 +43,10 @@ struct Operation {
     const char *name;
     const OperandSpec *operands;
     CooInput coo_input;
+    bool takes_csc;
     const char *const *(*algorithms)(const Backend *backend); // may be NULL, or return it
+    // Whether the trial's algorithm is for such operands as the trial has. May be NULL.
+    bool (*suits)(const Trial *trial);
 
     // An error if the back end has nothing for this request. May be NULL.
     Error *(*admits)(const Backend *backend, const Request *request);
@@ -96,6 +99,12 @@ void trial_close(Trial *trial);
 
 // Starts the back end for the trial. An error means that it is not to be had here.
 Error *trial_start(Trial *trial, const Backend *backend);
+
+// Whether its algorithm is worth trying: it was named, or it suits the operands.
+static inline bool trial_is_apt(const Trial *trial) {
+    return trial->settings->algorithm || trial->algorithm == ANY_ALGORITHM ||
+           !trial->operation->suits || trial->operation->suits(trial);
+}
 
 // Whether the entries go to the trial's back end in the files' order.
 static inline bool trial_hands_as_is(const Trial *trial) {

@@ -1,42 +1,80 @@
 #include "ops/plan.h"
 
+#include "backend/cpu/cpu.h"
 #include "base/trace.h"
 #include "load/block.h"
 #include "matrix/convert.h"
 
-static Error *allocate_column(int32_t rows, const Plan *plan, const Space *space, Dense *column) {
-    *column = (Dense){rows, 1, plan->in->type};
-    return dense_allocate(column, space);
+static Error *allocate_column(const Dense *block, Dense *column) {
+    *column = (Dense){block->row_count, 1, block->type};
+    return block->space ? dense_allocate(column, block->space) : NULL;
 }
 
-static Error *place_columns(Plan *plan, const Space *space) {
-    const int32_t in_rows = plan->in->row_count;
-    TRY(allocate_column(in_rows, plan, space, &plan->placed_in));
-    TRY(allocate_column(plan->out_rows, plan, space, &plan->placed_out));
-    TRY(allocate_column((int32_t)larger(in_rows, plan->out_rows), plan, &host_space,
-                        &plan->host_column));
-    if (plan->guess)
-        TRY(allocate_column(plan->out_rows, plan, space, &plan->placed_guess));
-    plan->column_sweeps = (Sweeps){plan->sweeps.guess, plan->sweeps.rule, plan->sweeps.most};
-    TRY(ALLOCATE(plan->column_sweeps.records, plan->sweeps.most + 1LL));
-    return dense_allocate(&plan->out, &host_space);
+static Error *place_columns(Plan *plan) {
+    ColumnByColumn *columns = &plan->columns;
+    TRY(allocate_column(&plan->placed_in, &columns->in));
+    TRY(allocate_column(&plan->placed_guess, &columns->guess));
+    TRY(allocate_column(&plan->out, &columns->out));
+    columns->sweeps =
+        (Sweeps){plan->guess ? &columns->guess : NULL, plan->sweeps.rule, plan->sweeps.most};
+    return ALLOCATE(columns->sweeps.records, plan->sweeps.most + 1LL);
+}
+
+static Storage storage_of(const Trial *trial) {
+    return backend_supports(trial->engine.backend, FEATURE_VENDOR) ? trial->settings->storage
+                                                                   : STORAGE_CSR;
+}
+
+static Error *store_entries(const Trial *trial, Coo entries) {
+    Plan *plan = trial->state;
+    if (storage_of(trial) == STORAGE_COO)
+        return coo_copy(&entries, trial->engine.space, &plan->coo);
+    if (storage_of(trial) == STORAGE_CSC)
+        coo_swap_axes(&entries);
+    TRY(cpu_group_by_row(&entries, NULL, &plan->placed));
+    return csr_move(&plan->placed, trial->engine.space);
+}
+
+// Whether op() is left to plan_prepare. Otherwise it is applied on the host, or by the vendor.
+static bool applies_op(const Trial *trial) {
+    return storage_of(trial) == STORAGE_CSR && !trial_hands_as_is(trial);
+}
+
+static Error *place_matrix(const Trial *trial) {
+    Plan *plan = trial->state;
+    const bool as_is = trial_hands_as_is(trial);
+    if (applies_op(trial))
+        return csr_place(plan->matrix, trial->engine.space, &plan->placed);
+    if (as_is && plan->as_is)
+        return store_entries(trial, *plan->as_is);
+    SCOPED(csr_free) Csr applied = {0};
+    SCOPED_MEMORY int32_t *rows = NULL;
+    Coo view;
+    TRY(engine_apply_op(cpu_engine, plan->matrix, as_is ? OP_NONE : trial->request->op_a,
+                        &applied));
+    TRY(coo_view_of_csr(&applied, &rows, &view));
+    return store_entries(trial, view);
 }
 
 Error *plan_place(Trial *trial, const PlanFunctions *functions) {
     Plan *plan = trial->state;
     const Space *space = trial->engine.space;
     plan->functions = functions;
-    if (!plan->placed.space && !plan->coo.space)
-        TRY(csr_place(plan->matrix, space, &plan->placed));
-    plan->sweeps.guess = plan->guess ? &plan->placed_guess : NULL;
-    plan->out = (Dense){plan->out_rows, plan->in->column_count, plan->in->type};
-    plan->by_columns = plan->in->column_count != 1 && !functions->takes_blocks;
-    if (plan->by_columns)
-        return place_columns(plan, space);
+    TRY(place_matrix(trial));
     TRY(dense_place(plan->in, space, &plan->placed_in));
     if (plan->guess)
         TRY(dense_place(plan->guess, space, &plan->placed_guess));
-    return dense_allocate(&plan->out, space);
+    plan->sweeps.guess = plan->guess ? &plan->placed_guess : NULL;
+    plan->out = (Dense){plan->out_rows, plan->in->column_count, plan->in->type};
+    TRY(dense_allocate(&plan->out, space));
+    plan->by_columns = plan->in->column_count != 1 && !functions->takes_blocks;
+    return plan->by_columns ? place_columns(plan) : NULL;
+}
+
+bool plan_suits(const Trial *trial, const PlanFunctions *functions) {
+    const Plan *plan = trial->state;
+    return !functions || !functions->suits ||
+           functions->suits(trial->algorithm, plan->in->column_count != 1, storage_of(trial));
 }
 
 static void drop_analysis(Plan *plan) {
@@ -54,32 +92,35 @@ void plan_displace(Trial *trial) {
     dense_free(&plan->placed_in);
     dense_free(&plan->placed_guess);
     dense_free(&plan->out);
-    dense_free(&plan->host_column);
-    dense_free(&plan->placed_out);
-    memory_release(&plan->column_sweeps.records);
+    dense_free(&plan->columns.in);
+    dense_free(&plan->columns.guess);
+    dense_free(&plan->columns.out);
+    memory_release(&plan->columns.sweeps.records);
 }
 
 // op() is a true transpose, since scattering into the result would not be repeatable.
 Error *plan_prepare(Trial *trial) {
     Plan *plan = trial->state;
+    const Op op = trial->request->op_a, handed = trial_hands_as_is(trial) ? op : OP_NONE;
     drop_analysis(plan);
     if (!plan->coo.space)
-        TRY(engine_apply_op(trial->engine, &plan->placed, trial->request->op_a, &plan->applied));
+        TRY(engine_apply_op(trial->engine, &plan->placed, applies_op(trial) ? op : OP_NONE,
+                            &plan->applied));
     char call[TRACE_NAME_BYTES];
     snprintf(call, sizeof call, "%s's set-up", trial->operation->name);
     trace_call(call);
+    const bool by_columns = plan->by_columns;
     const PlanOperands operands = {
-        &plan->applied,   plan->coo.space ? &plan->coo : NULL,
-        &plan->placed_in, plan->by_columns ? &plan->placed_out : &plan->out,
-        plan->upper,      plan->by_columns ? &plan->column_sweeps : &plan->sweeps};
+        .a = &plan->applied,
+        .a_coo = plan->coo.space ? &plan->coo : NULL,
+        .in = by_columns ? &plan->columns.in : &plan->placed_in,
+        .out = by_columns ? &plan->columns.out : &plan->out,
+        .upper = plan->upper != (handed != OP_NONE),
+        .sweeps = by_columns ? &plan->columns.sweeps : &plan->sweeps,
+        .by_column = storage_of(trial) == STORAGE_CSC,
+        .op = handed,
+    };
     return plan->functions->prepare(operands, trial->algorithm, &plan->handle);
-}
-
-static Error *send_column(const Plan *plan, const Dense *block, int32_t column, const Dense *to) {
-    values_copy_strided(plan->host_column.values, 1, value_at(block->values, block->type, column),
-                        block->column_count, block->type, block->row_count);
-    return space_copy(to->space, to->values, &host_space, plan->host_column.values,
-                      dense_bytes(to));
 }
 
 // Each column sweeps until it passes, and the block's record of a sweep is their worst.
@@ -94,19 +135,17 @@ static void merge_sweeps(const Sweeps *column, Sweeps *block) {
 }
 
 static Error *run_by_columns(const Trial *trial, Plan *plan) {
-    const Dense *from = &plan->placed_out, *out = &plan->out;
+    const Stages *stages = trial->engine.backend->stages;
+    const ColumnByColumn *columns = &plan->columns;
     plan->sweeps.count = 0;
-    for (int32_t column = 0; column < out->column_count; column++) {
+    for (int32_t column = 0; column < plan->out.column_count; column++) {
         trace_call(trial->operation->name);
-        TRY(send_column(plan, plan->in, column, &plan->placed_in));
+        TRY(stages->copy_column(&columns->in, 0, &plan->placed_in, column));
         if (plan->guess)
-            TRY(send_column(plan, plan->guess, column, &plan->placed_guess));
+            TRY(stages->copy_column(&columns->guess, 0, &plan->placed_guess, column));
         TRY(plan->functions->run(plan->handle));
-        TRY(space_copy(&host_space, plan->host_column.values, from->space, from->values,
-                       dense_bytes(from)));
-        values_copy_strided(value_at(out->values, out->type, column), out->column_count,
-                            plan->host_column.values, 1, out->type, out->row_count);
-        merge_sweeps(&plan->column_sweeps, &plan->sweeps);
+        TRY(stages->copy_column(&plan->out, column, &columns->out, 0));
+        merge_sweeps(&columns->sweeps, &plan->sweeps);
     }
     return NULL;
 }
@@ -117,25 +156,20 @@ Error *plan_run(Trial *trial) {
     return plan->by_columns ? run_by_columns(trial, plan) : plan->functions->run(plan->handle);
 }
 
-Error *plan_refresh_input(Trial *trial) {
-    const Plan *plan = trial->state;
-    const Dense *placed = &plan->placed_in;
-    if (plan->by_columns || placed->borrowed)
-        return NULL;
-    return space_copy(placed->space, placed->values, &host_space, plan->in->values,
-                      dense_bytes(placed));
-}
-
-Error *plan_compute(Trial *trial, Dense *result) {
+Error *plan_finish(Trial *trial, Dense *result) {
     Plan *plan = trial->state;
-    TRY(trial->operation->place(trial));
-    TRY(plan_prepare(trial));
-    TRY(trial->operation->repeat(trial));
     *result = plan->out;
     plan->out = (Dense){0};
     TRY(dense_move(result, &host_space));
     plan_displace(trial);
     return NULL;
+}
+
+Error *plan_compute(Trial *trial, Dense *result) {
+    TRY(trial->operation->place(trial));
+    TRY(plan_prepare(trial));
+    TRY(trial->operation->repeat(trial));
+    return plan_finish(trial, result);
 }
 
 ResultForm plan_result_form(Dimension rows, Operand in, Dimension in_rows, Field field) {

@@ -5,39 +5,45 @@
 
 #include "ops/operation.h"
 
+// What a back end that takes one column at a time is given.
+typedef struct {
+    Dense in, guess, out;
+    Sweeps sweeps;
+} ColumnByColumn;
+
 // The state of such an operation starts with this.
 typedef struct {
     // On the host, and set by the operation when it loads.
     const Csr *matrix;       // before op()
     const Dense *in, *guess; // the second may be NULL
     int32_t out_rows;
-    bool upper;
+    bool upper; // after op()
     Sweeps sweeps;
+    const Coo *as_is; // the matrix in its file's order; may be NULL
 
     // In the engine's space.
     const PlanFunctions *functions;
     Csr placed, applied; // before and after op()
-    Coo coo;             // in place of those, after op()
+    Coo coo;             // in place of those
     Dense placed_in, placed_guess, out;
     void *handle;
-
-    // For a back end that takes one column at a time: the columns pass through the host, where
-    // `out` then is.
     bool by_columns;
-    Dense host_column, placed_out;
-    Sweeps column_sweeps;
+    ColumnByColumn columns;
 } Plan;
 
-// Places the vectors, and the matrix unless the operation has placed it in a way of its own.
+// A vendor's library gets the matrix in the storage that was chosen.
 Error *plan_place(Trial *trial, const PlanFunctions *functions);
+
+// See Operation.suits. The functions may be NULL.
+bool plan_suits(const Trial *trial, const PlanFunctions *functions);
 
 // These serve as an Operation's functions.
 void plan_displace(Trial *trial);
 Error *plan_prepare(Trial *trial);
 Error *plan_run(Trial *trial);
 
-// Gives the back end the values that `in` now has.
-Error *plan_refresh_input(Trial *trial);
+// Takes the result to the host, and the rest off the back end.
+Error *plan_finish(Trial *trial, Dense *result);
 
 // The whole cycle, by the operation's own functions. The result is on the host.
 Error *plan_compute(Trial *trial, Dense *result);

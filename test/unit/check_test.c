@@ -61,7 +61,7 @@ static void a_value_off_by_a_few_bounds_is_caught(void **state) {
     for (ValueType type = 0; (int)type < WORKING_TYPES; type++) {
         SCOPED(case_free) Case tried = {0};
         // 1 + 1 + 1 has a bound of 9 u, or about 21 u in a complex type.
-        tried.b = column_filled(3, type, 1);
+        tried.b = entries_filled(3, 1, type, 1);
         assert_ok(cpu_backend.transpose(&tried.b, false, &tried.a));
         multiply(&tried, OP_NONE);
         const double unit = (type_is_single(type) ? FLT_EPSILON : DBL_EPSILON) / 2;
@@ -143,7 +143,7 @@ static void long_and_cancelling_sums_pass(void **state) {
     for (int cancels = 0; cancels < 2; cancels++) {
         SCOPED(case_free) Case tried = {0};
         Random random = {2};
-        tried.b = column_filled(TERMS, TYPE_S, 0.1);
+        tried.b = entries_filled(TERMS, 1, TYPE_S, 0.1);
         assert_ok(cpu_backend.transpose(&tried.b, false, &tried.a));
         float *values = tried.a.values;
         for (int i = 0; cancels && i < TERMS / 2; i++)
@@ -172,8 +172,8 @@ static void a_finite_value_is_held_to_a_sum_that_overflows(void **state) {
 static void infinities_must_stand_where_the_reference_has_them(void **state) {
     (void)state;
     SCOPED(case_free) Case tried = {0};
-    tried.a = column_filled(2, TYPE_D, INFINITY);
-    tried.b = column_filled(1, TYPE_D, -2);
+    tried.a = entries_filled(2, 1, TYPE_D, INFINITY);
+    tried.b = entries_filled(1, 1, TYPE_D, -2);
     multiply(&tried, OP_NONE);
     assert_int_equal(judge(&tried, PATTERN_EXACT).faults, 0);
     ((double *)tried.c->values)[1] = INFINITY;

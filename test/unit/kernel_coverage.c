@@ -28,7 +28,7 @@ void note_kernel(void **module, const void *function, char *device_function, con
                  int *warp_size) {
     if (kernel_count == MOST_KERNELS)
         abort();
-    if (strncmp(name, "_ZN3cub", strlen("_ZN3cub")) != 0) {
+    if (strncmp(name, "_ZN3cub", strlen("_ZN3cub")) != 0 && !strstr(name, "code_probe")) {
         kernels[kernel_count].function = function;
         kernels[kernel_count++].mangled_name = name;
     }

@@ -7,7 +7,7 @@
 enum { TEST_SECONDS = 600 };
 
 extern const Suite space_suite, text_suite, stream_suite, check_suite, spgemm_suite,
-    selection_suite, spmv_suite, reorder_suite, trsv_suite, kernel_coverage_suite;
+    selection_suite, add_suite, spmv_suite, reorder_suite, trsv_suite, kernel_coverage_suite;
 
 static int start_clock(void **state) {
     (void)state;
@@ -16,9 +16,9 @@ static int start_clock(void **state) {
 }
 
 int main(int argc, char **argv) {
-    const Suite suites[] = {space_suite,  text_suite,           stream_suite, check_suite,
-                            spgemm_suite, selection_suite,      spmv_suite,   reorder_suite,
-                            trsv_suite,   kernel_coverage_suite};
+    const Suite suites[] = {
+        space_suite, text_suite, stream_suite,  check_suite, spgemm_suite,         selection_suite,
+        add_suite,   spmv_suite, reorder_suite, trsv_suite,  kernel_coverage_suite};
     SCOPED(buffer_free) Buffer all = {0};
     for (int i = 0; i < LENGTH(suites); i++) {
         for (int j = 0; j < suites[i].count; j++) {

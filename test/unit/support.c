@@ -114,14 +114,21 @@ void assert_same_matrix(const Csr *got, const Csr *expected) {
     assert_no_faults(&verdict);
 }
 
-Csr column_of(const Dense *vector) {
-    Csr column = {0};
-    assert_ok(block_terms(vector, (Operand){0}, &column));
-    return column;
+Dense block_filled(int32_t rows, int32_t columns, ValueType type, double value) {
+    Dense block = {0};
+    assert_ok(vector_filled(rows * columns, type, value, &block));
+    block.row_count = rows;
+    block.column_count = columns;
+    return block;
 }
 
-Csr column_filled(int32_t length, ValueType type, double value) {
-    SCOPED(dense_free) Dense vector = {0};
-    assert_ok(vector_filled(length, type, value, &vector));
-    return column_of(&vector);
+Csr entries_of(const Dense *block) {
+    Csr entries = {0};
+    assert_ok(block_terms(block, (Operand){0}, &entries));
+    return entries;
+}
+
+Csr entries_filled(int32_t rows, int32_t columns, ValueType type, double value) {
+    SCOPED(dense_free) Dense block = block_filled(rows, columns, type, value);
+    return entries_of(&block);
 }

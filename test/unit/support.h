@@ -59,6 +59,8 @@ Recipe random_recipe(Random *random, int32_t rows, int32_t columns);
 
 void assert_same_matrix(const Csr *got, const Csr *expected);
 
-// A vector as an n x 1 matrix, and one that holds a value throughout.
-Csr column_of(const Dense *vector);
-Csr column_filled(int32_t length, ValueType type, double value);
+Dense block_filled(int32_t rows, int32_t columns, ValueType type, double value);
+
+// A block as a matrix that has every entry.
+Csr entries_of(const Dense *block);
+Csr entries_filled(int32_t rows, int32_t columns, ValueType type, double value);

@@ -21,7 +21,7 @@ static void solved_free(Solved *solved) {
     dense_free(&solved->x);
 }
 
-static void set_up(Solved *solved, const Csr *matrix, bool upper) {
+static void set_up(Solved *solved, const Csr *matrix, bool upper, int32_t width) {
     TriangularSystem *system = &solved->system;
     solved->request.scalars.alpha.re = 1;
     *system = (TriangularSystem){&solved->request, .size = {matrix->row_count}, .upper = upper,
@@ -32,8 +32,10 @@ static void set_up(Solved *solved, const Csr *matrix, bool upper) {
         assert_ok(cpu_backend.transpose(&lower, false, &system->triangle));
     }
     system->operands.by_role[ROLE_A].terms = &system->triangle;
-    assert_ok(vector_filled(matrix->row_count, matrix->type, 0, &system->b));
+    system->b = block_filled(matrix->row_count * width, 1, matrix->type, 0);
     vector_vary(&system->b, 0);
+    system->b.row_count = matrix->row_count;
+    system->b.column_count = width;
 }
 
 static void solve(Engine engine, Solved *solved, Method method) {
@@ -42,7 +44,7 @@ static void solve(Engine engine, Solved *solved, Method method) {
         method == METHOD_JACOBI ? engine.backend->jacobi : engine.backend->trsv;
     SCOPED(csr_free) Csr triangle = {0};
     SCOPED(dense_free) Dense b = {0};
-    SCOPED(dense_free) Dense x = {system->b.row_count, 1, system->b.type};
+    SCOPED(dense_free) Dense x = {system->b.row_count, system->b.column_count, system->b.type};
     assert_ok(csr_place(&system->triangle, engine.space, &triangle));
     assert_ok(dense_place(&system->b, engine.space, &b));
     assert_ok(dense_allocate(&x, engine.space));
@@ -57,17 +59,22 @@ static void solve(Engine engine, Solved *solved, Method method) {
     assert_ok(dense_copy(&x, &host_space, &solved->x));
 }
 
-static void assert_solves(Engine engine, const Csr *matrix, bool upper) {
+static void assert_solves_by(Engine engine, const Csr *matrix, bool upper, Method method,
+                             int32_t width) {
     SCOPED(solved_free) Solved solved = {0};
-    set_up(&solved, matrix, upper);
-    for (Method method = 0; method <= (engine.backend->jacobi ? METHOD_JACOBI : METHOD_DIRECT);
-         method++) {
-        Verdict verdict = {0};
-        solve(engine, &solved, method);
-        assert_ok(system_check_residual(&solved.system, &solved.x, (Tolerance){0}, &verdict));
-        assert_no_faults(&verdict);
-        assert_true(solved.sweeps < MOST_SWEEPS);
-    }
+    Verdict verdict = {0};
+    set_up(&solved, matrix, upper, width);
+    solve(engine, &solved, method);
+    assert_ok(system_check_residual(&solved.system, &solved.x, (Tolerance){0}, &verdict));
+    assert_no_faults(&verdict);
+    assert_true(solved.sweeps < MOST_SWEEPS);
+}
+
+static void assert_solves(Engine engine, const Csr *matrix, bool upper) {
+    assert_solves_by(engine, matrix, upper, METHOD_DIRECT, 1);
+    assert_solves_by(engine, matrix, upper, METHOD_DIRECT, 2 + (int32_t)(matrix->nnz % 35));
+    if (engine.backend->jacobi)
+        assert_solves_by(engine, matrix, upper, METHOD_JACOBI, 1);
 }
 
 static void solves_are_right_for_any_shape_and_type(void **state) {
@@ -115,7 +122,7 @@ static void a_solve_ends_whatever_nan_it_meets(void **state) {
         SCOPED(csr_free)
         Csr matrix = random_canonical(&random, (Recipe){300, 300, 60, 60, 3}, type);
         SCOPED(solved_free) Solved solved = {0};
-        set_up(&solved, &matrix, false);
+        set_up(&solved, &matrix, false, 1);
         memset(value_at(solved.system.b.values, type, 200), 0xFF, type_size(type));
         solve(engine, &solved, METHOD_DIRECT);
         assert_int_equal(values_first_not_finite(solved.x.values, type, 300), 200);
@@ -128,7 +135,7 @@ static void jacobi_takes_the_same_sweeps_at_any_scale_of_b(void **state) {
     Random random = {9};
     SCOPED(csr_free) Csr matrix = random_canonical(&random, (Recipe){2000, 2000, 3, 9, 30}, TYPE_D);
     SCOPED(solved_free) Solved solved = {0};
-    set_up(&solved, &matrix, false);
+    set_up(&solved, &matrix, false, 1);
     solve(engine, &solved, METHOD_JACOBI);
     const int sweeps = solved.sweeps;
     const double second_residual = solved.records[1].residual;

@@ -47,8 +47,8 @@ static Error *serve(const Lanes *lanes, int number, int socket, pid_t batch) {
         if (lanes->lanes[i].process || i == number)
             close(lanes->lanes[i].socket);
     const MachineShare share = machine_share();
-    machine_set_share(
-        (MachineShare){share.place * lanes->count + number, share.sharers * lanes->count});
+    machine_set_share((MachineShare){share.place * lanes->count + number,
+                                     share.sharers * lanes->count, share.ranks});
     if (!lanes->batch->options->threads)
         omp_set_num_threads(threads_by_default());
     TRY(turns_join(lanes->locks, number));

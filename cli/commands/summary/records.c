@@ -93,6 +93,16 @@ static Error *name_program(const Records *records, const char *words, const char
     return NULL;
 }
 
+// Each version of a library that was named has a column of its own. The line keeps the name.
+static Error *name_library(json_t *line, const char **backend) {
+    const char *version = json_string_value(json_object_get(line, "library_version"));
+    if (!version)
+        return NULL;
+    json_t *name = json_sprintf("%s %s", *backend, version);
+    *backend = json_string_value(name);
+    return json_object_set_new(line, "column", name) ? no_room() : NULL;
+}
+
 static Error *add_record(Records *records, json_t *line) {
     Problem problem = {.options = json_string_value(json_object_get(line, "options"))};
     const char *backend = NULL;
@@ -105,6 +115,7 @@ static Error *add_record(Records *records, json_t *line) {
     const char *words = json_string_value(json_object_get(line, "program"));
     if (words)
         TRY(name_program(records, words, &backend));
+    TRY(name_library(line, &backend));
     if (records_backend(records, backend) < 0 && records->backend_count == MOST_BACKENDS)
         return error_new(ERROR_INPUT, "there are over %d back ends", MOST_BACKENDS);
     if (records_backend(records, backend) < 0)

@@ -10,6 +10,7 @@
 #include "version.h"
 
 #include <inttypes.h>
+#include <libgen.h>
 
 // The vector that a check makes for itself is only known later, and is looked at then.
 Error *bug_report_prepare(const Options *options) {
@@ -24,16 +25,22 @@ Error *bug_report_prepare(const Options *options) {
     return report_folder_prepare(options, names);
 }
 
+// Unlike a back end that is absent, the library has started and told its version.
+static bool lacks_algorithm(const Outcome *outcome) {
+    return outcome->kind == OUTCOME_ABSENT && *outcome->version;
+}
+
 // A fault goes before a run, and the user's program before cuSPARSE, and that before our own.
 static const Case *choose_case(const Survey *survey) {
     const Case *chosen = NULL;
     int best = -1;
     for (int i = 0; i < survey->variants * survey->types; i++) {
         const Case *tried = &survey->cases[i];
-        const int rank = 8 * outcome_is_fault(&tried->outcome) +
-                         4 * (tried->outcome.kind != OUTCOME_REFUSED) +
-                         2 * (tried->backend == PROGRAM_BACKEND) +
-                         backend_supports(tried_backend(tried->backend), FEATURE_VENDOR);
+        const int rank =
+            8 * outcome_is_fault(&tried->outcome) +
+            4 * (tried->outcome.kind != OUTCOME_REFUSED && !lacks_algorithm(&tried->outcome)) +
+            2 * (tried->contender.backend == PROGRAM_BACKEND) +
+            backend_supports(tried_backend(tried->contender.backend), FEATURE_VENDOR);
         if (rank > best) {
             best = rank;
             chosen = tried;
@@ -140,25 +147,42 @@ static void print_shown(FILE *out, const Report *report) {
     print_case(out, report->survey, &report->shown);
 }
 
-static void print_versions(FILE *out, const Survey *survey) {
+static void print_versions(FILE *out, const Report *report) {
+    const Survey *survey = report->survey;
     const char *fullest = "";
-    for (int i = 0; i < survey->variants * survey->types; i++)
-        if (strlen(survey->cases[i].outcome.machine) > strlen(fullest))
-            fullest = survey->cases[i].outcome.machine;
+    for (const Case *tried = survey->cases;
+         tried < survey->cases + (ptrdiff_t)survey->variants * survey->types; tried++)
+        if (tried->contender.library == report->shown.contender.library &&
+            strlen(tried->outcome.machine) > strlen(fullest))
+            fullest = tried->outcome.machine;
     fprintf(out, "## Versions\n\n- spgpu %s\n- %s\n\n", SPGPU_VERSION,
             *fullest ? fullest : "No GPU was used, so nothing was run on cuSPARSE.");
 }
 
+// A library that was named takes the place of the toolkit's, when linking and when running.
+static void print_compilation(FILE *out, const Report *report) {
+    const char *file = contender_library(report->survey->options, report->shown.contender);
+    char path[PATH_MAX];
+    if (!file || !realpath(file, path)) {
+        fputs("nvcc repro.c -lcusparse -o repro && ./repro\n", out);
+        return;
+    }
+    fputs("ln -sf ", out);
+    print_shell_word(out, path);
+    fputs(" libcusparse.so && nvcc repro.c -L. -lcusparse -o repro &&\n    LD_LIBRARY_PATH=", out);
+    print_shell_word(out, dirname(path));
+    fputs(" ./repro\n", out);
+}
+
 static bool has_repro(const Report *report) {
-    return report->shown.backend != PROGRAM_BACKEND &&
-           repro_is_possible(report->survey->operation, &report->survey->options->request,
-                             &report->test_case);
+    return report->shown.contender.backend != PROGRAM_BACKEND &&
+           repro_is_possible(report->survey->operation, &report->survey->options->request);
 }
 
 static void print_report(FILE *out, const Report *report) {
     const Survey *survey = report->survey;
     const Outcome *outcome = &report->shown.outcome;
-    const char *backend = tried_backend(report->shown.backend)->name;
+    const char *backend = tried_backend(report->shown.contender.backend)->name;
     fprintf(out, REPORT_TITLE "%s on %s\n\n", survey->operation->name, backend);
     if (outcome_is_fault(outcome))
         fputs("The check failed.\n\n", out);
@@ -168,7 +192,7 @@ static void print_report(FILE *out, const Report *report) {
         fputs("The check was undecided.\n\n", out);
     else
         fprintf(out, "Nothing was run on %s, which this machine lacks.\n\n", backend);
-    print_versions(out, survey);
+    print_versions(out, report);
     fputs("## What happened\n", out);
     print_fenced(out, print_command, report);
 
@@ -194,9 +218,9 @@ static void print_report(FILE *out, const Report *report) {
           " the same cuSPARSE calls and checks their answer. It needs only the CUDA\n"
           "toolkit, and exits with 0 if the answer is right, 1 if it is wrong or a call fails, and "
           "2\n"
-          "if it cannot start. In this folder:\n\n"
-          "```\nnvcc repro.c -lcusparse -o repro && ./repro\n```\n",
+          "if it cannot start. In this folder:\n",
           out);
+    print_fenced(out, print_compilation, report);
 }
 
 static ValueType type_for_program(const Report *report) {
@@ -218,7 +242,8 @@ Error *bug_report_write(Survey *survey) {
     TRY(make_test_case(&report));
     TRY(page_open(&program));
     TRY(page_open(&text));
-    const bool on_cusparse = backend_supports(tried_backend(report.shown.backend), FEATURE_VENDOR);
+    const bool on_cusparse =
+        backend_supports(tried_backend(report.shown.contender.backend), FEATURE_VENDOR);
     repro_print(program.stream,
                 &(Repro){survey->operation, options, type_for_program(&report),
                          on_cusparse ? survey_algorithm(survey, &report.shown) : NULL,

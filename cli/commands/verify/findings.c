@@ -16,16 +16,22 @@ static const char *type_of(const Survey *survey, const Case *tried) {
     return "default";
 }
 
-static int print_variant(FILE *out, const Survey *survey, const Case *tried) {
+typedef struct {
+    char text[96];
+} VariantName;
+
+static VariantName variant_name(const Survey *survey, const Case *tried) {
+    VariantName name;
     const char *algorithm = survey_algorithm(survey, tried);
-    return fprintf(out, "%s%s%s", tried_backend(tried->backend)->name, algorithm ? " alg " : "",
-                   algorithm ? algorithm : "");
+    snprintf(name.text, sizeof name.text, "%s%s%s",
+             contender_name(survey->options, &survey->worker, tried->contender).text,
+             algorithm ? " alg " : "", algorithm ? algorithm : "");
+    return name;
 }
 
 void print_case(FILE *out, const Survey *survey, const Case *tried) {
     const Outcome *outcome = &tried->outcome;
-    print_variant(out, survey, tried);
-    fprintf(out, ", type %s: ", type_of(survey, tried));
+    fprintf(out, "%s, type %s: ", variant_name(survey, tried).text, type_of(survey, tried));
     if (outcome->kind <= OUTCOME_WRONG) {
         print_verdict(out, &outcome->verdict);
         return;
@@ -54,15 +60,17 @@ static bool is_worth_telling(const Survey *survey, const Case *tried) {
 }
 
 void print_survey(FILE *out, const Survey *survey) {
-    enum { NAME_WIDTH = 18, CELL_WIDTH = 9 };
+    enum { LEAST_NAME_WIDTH = 18, CELL_WIDTH = 9 };
     const Case *const end = survey->cases + (ptrdiff_t)survey->variants * survey->types;
+    int width = LEAST_NAME_WIDTH;
+    for (const Case *row = survey->cases; row < end; row += survey->types)
+        width = (int)larger(width, (int64_t)strlen(variant_name(survey, row).text));
     print_names(out, survey->names, INPUT_ROLES);
-    fprintf(out, "\n%-*s", NAME_WIDTH, survey->operation->name);
+    fprintf(out, "\n%-*s", width, survey->operation->name);
     for (int type = 0; type < survey->types; type++)
         fprintf(out, "%*s", CELL_WIDTH, type_of(survey, &survey->cases[type]));
     for (const Case *row = survey->cases; row < end; row += survey->types) {
-        fputc('\n', out);
-        fprintf(out, "%*s", NAME_WIDTH - print_variant(out, survey, row), "");
+        fprintf(out, "\n%-*s", width, variant_name(survey, row).text);
         for (int type = 0; type < survey->types; type++)
             fprintf(out, " %*s", CELL_WIDTH - 1, outcome_names[row[type].outcome.kind]);
     }
@@ -84,11 +92,13 @@ Error *print_survey_json(FILE *out, const Survey *survey) {
         const char *message = *outcome->message ? outcome->message : NULL;
         json_t *line = json_pack(
             "{ss ss ss so ss? ss sb ss? so}", "op", survey->operation->name, "backend",
-            tried_backend(tried->backend)->name, "type", type_of(survey, tried), "inputs",
+            tried_backend(tried->contender.backend)->name, "type", type_of(survey, tried), "inputs",
             json_texts(survey->names, INPUT_ROLES), "algorithm", survey_algorithm(survey, tried),
             "status", outcome_names[outcome->kind], "verified", outcome->kind == OUTCOME_RIGHT,
             "call", message && outcome_is_fault(outcome) ? outcome->call : NULL, "error",
             json_text(message));
+        line =
+            json_joined(line, contender_json(survey->options, &survey->worker, tried->contender));
         TRY(json_print_line(out, json_joined(line, verdict_json(&outcome->verdict))));
     }
     return NULL;

@@ -14,15 +14,20 @@ enum { MOST_EMBEDDED_ENTRIES = 200 };
 // An operation's part is the back end's own calls, and a main function that checks them.
 #define EMBED_CALLS(name) EMBED(calls_##name, "src/backend/cusparse/calls/" #name)
 #define EMBED_TEXT(name) EMBED(text_##name, "cli/commands/verify/repro/" #name)
-#define OPERATIONS(X) X(spgemm) X(spmv) X(sort) X(transpose) X(trsv)
+#define OPERATIONS(X) X(spgemm) X(spmv) X(add) X(sort) X(transpose) X(trsv)
 #define EMBED_PART(name)                                                                           \
     EMBED_CALLS(name);                                                                             \
     EMBED_TEXT(name);
 #define LIST_PART(name) {#name, calls_##name, text_##name},
 
+EMBED_TEXT(headers);
 EMBED_TEXT(prelude);
+EMBED_CALLS(optional);
 EMBED_CALLS(common);
+EMBED_CALLS(dense);
 EMBED_TEXT(harness);
+EMBED_TEXT(dense);
+EMBED_TEXT(sparse_result);
 OPERATIONS(EMBED_PART)
 
 static const struct { const char *name, *calls, *main; } parts[] = {OPERATIONS(LIST_PART)};
@@ -58,17 +63,31 @@ static void print_input(FILE *out, const Repro *repro, int role, const char *mac
     fputc('\n', out);
 }
 
-bool repro_is_possible(const Operation *operation, const Request *request,
-                       const TestCase *test_case) {
+bool repro_is_possible(const Operation *operation, const Request *request) {
     bool has_part = false;
     for (int i = 0; i < LENGTH(parts); i++)
         has_part |= strcmp(parts[i].name, operation->name) == 0;
-    if (test_case->of_role[ROLE_B] < 0 || operation->operands[1].form != AS_DENSE)
-        return has_part && request->steps <= 1;
-    const Coo *a = &test_case->matrices[test_case->of_role[ROLE_A]].coo;
-    const Coo *x = &test_case->matrices[test_case->of_role[ROLE_B]].coo;
-    const int32_t length = request->op_a == OP_NONE ? a->column_count : a->row_count;
-    return has_part && request->steps <= 1 && (x->column_count == 1 || x->row_count != length);
+    return has_part && request->steps <= 1;
+}
+
+static void print_scalar(FILE *out, const char *macro, ComplexDouble scalar) {
+    fprintf(out, "#define %s %s", macro, value_text(&(Value){.d = scalar.re}, TYPE_D).text);
+    fprintf(out, ", %s\n", value_text(&(Value){.d = scalar.im}, TYPE_D).text);
+}
+
+static void print_source(FILE *out, const Operation *operation) {
+    const bool is_binary = operation->operands[1].role == ROLE_B;
+    const bool has_dense = is_binary && operation->operands[1].form == AS_DENSE;
+    fprintf(out, "\n%s\n%s\n%s\n", text_headers, calls_optional, text_prelude);
+    fprintf(out, "%s\n%s\n", calls_common, calls_transpose); // any op() needs the second
+    for (int i = 0; i < LENGTH(parts); i++)
+        if (strcmp(parts[i].name, operation->name) == 0)
+            fprintf(out, "%s\n%s\n%s\n%s\n%s", has_dense ? calls_dense : "",
+                    parts[i].calls == calls_transpose ? "" : parts[i].calls, text_harness,
+                    has_dense   ? text_dense
+                    : is_binary ? text_sparse_result
+                                : "",
+                    parts[i].main);
 }
 
 void repro_print(FILE *out, const Repro *repro) {
@@ -84,10 +103,12 @@ void repro_print(FILE *out, const Repro *repro) {
     fprintf(out, "#define SINGLE %d\n#define COMPLEX %d\n#define INDEX_BITS %d\n",
             type_is_single(repro->type), type_is_complex(repro->type),
             settings->backend_settings.index_bits);
-    if (repro->operation->algorithms)
-        fprintf(out, "#define ALGORITHM \"%s\"\n", algorithm ? algorithm : "1");
-    fprintf(out, "#define USE_COO %d\n#define AS_IS %d\n#define BY_COLUMN %d\n",
-            settings->storage == STORAGE_COO, request->as_is, request->by_column);
+    fprintf(out, "#define ALGORITHM \"%s\"\n", algorithm ? algorithm : "");
+    fprintf(out, "#define USE_COO %d\n#define USE_CSC %d\n#define AS_IS %d\n#define BY_COLUMN %d\n",
+            settings->storage == STORAGE_COO, settings->storage == STORAGE_CSC, request->as_is,
+            request->by_column);
+    print_scalar(out, "ALPHA", request->scalars.alpha);
+    print_scalar(out, "BETA", request->scalars.beta);
     fprintf(out, "#define OP_A '%c'\n#define OP_B '%c'\n",
             request->conjugate ? 'h' : "nth"[request->op_a], "nth"[request->op_b]);
     fprintf(out, "#define LOWER %d\n#define UPPER %d\n#define UNIT_DIAGONAL %d\n",
@@ -96,10 +117,5 @@ void repro_print(FILE *out, const Repro *repro) {
           out);
     print_input(out, repro, ROLE_A, "INPUT_A");
     print_input(out, repro, ROLE_B, "INPUT_B");
-    fprintf(out, "\n%s\n%s\n%s\n", text_prelude, calls_common,
-            calls_transpose); // any op() needs that
-    for (int i = 0; i < LENGTH(parts); i++)
-        if (strcmp(parts[i].name, repro->operation->name) == 0)
-            fprintf(out, "%s\n%s\n%s", parts[i].calls == calls_transpose ? "" : parts[i].calls,
-                    text_harness, parts[i].main);
+    print_source(out, repro->operation);
 }

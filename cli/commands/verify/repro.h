@@ -19,5 +19,4 @@ typedef struct {
 void repro_print(FILE *out, const Repro *repro);
 
 // Only an operation that is one call of cuSPARSE's can be repeated so.
-bool repro_is_possible(const Operation *operation, const Request *request,
-                       const TestCase *test_case);
+bool repro_is_possible(const Operation *operation, const Request *request);

@@ -3,7 +3,7 @@
 Error *survey_try(Survey *survey, const Case *tried, const char *const files[INPUT_ROLES],
                   bool is_test_case, double seconds, Outcome *outcome) {
     Check check;
-    TRY(check_for(tried->backend, tried->algorithm, tried->type, files, &check));
+    TRY(check_for(tried->contender, tried->algorithm, tried->type, files, &check));
     check.is_test_case = is_test_case;
     return worker_run(&survey->worker, check, seconds, outcome);
 }
@@ -11,15 +11,16 @@ Error *survey_try(Survey *survey, const Case *tried, const char *const files[INP
 const char *survey_algorithm(const Survey *survey, const Case *tried) {
     if (tried->algorithm == ANY_ALGORITHM)
         return NULL;
-    return operation_algorithms(survey->operation, tried_backend(tried->backend))[tried->algorithm];
+    return operation_algorithms(survey->operation,
+                                tried_backend(tried->contender.backend))[tried->algorithm];
 }
 
-static Error *add_variant(Survey *survey, int backend, int algorithm) {
+static Error *add_variant(Survey *survey, Contender contender, int algorithm) {
     const int chosen = survey->options->settings.type, first = survey->variants * survey->types;
     TRY(RESIZE(survey->cases, first + survey->types));
     for (int type = 0; type < survey->types; type++)
         survey->cases[first + type] =
-            (Case){backend, algorithm, chosen == TYPE_EACH ? type : chosen};
+            (Case){contender, algorithm, chosen == TYPE_EACH ? type : chosen};
     survey->variants++;
     return NULL;
 }
@@ -27,18 +28,34 @@ static Error *add_variant(Survey *survey, int backend, int algorithm) {
 static Error *plan(Survey *survey) {
     const Settings *settings = &survey->options->settings;
     survey->types = settings->type == TYPE_EACH ? WORKING_TYPES : 1;
-    for (int backend = 0; backend < TRIED_BACKENDS; backend++) {
-        if (!is_tried(survey->options, backend))
-            continue;
-        const char *const *names = operation_algorithms(survey->operation, tried_backend(backend));
+    Contender contenders[MOST_CONTENDERS];
+    const int count = list_contenders(survey->options, contenders);
+    for (int i = 0; i < count; i++) {
+        const Backend *backend = tried_backend(contenders[i].backend);
+        const char *const *names = operation_algorithms(survey->operation, backend);
         int algorithm = ANY_ALGORITHM;
-        TRY(operation_algorithm(survey->operation, settings, tried_backend(backend), &algorithm));
+        TRY(operation_algorithm(survey->operation, settings, backend, &algorithm));
         if (!names || algorithm != ANY_ALGORITHM)
-            TRY(add_variant(survey, backend, algorithm));
+            TRY(add_variant(survey, contenders[i], algorithm));
         for (int each = 0; names && algorithm == ANY_ALGORITHM && names[each]; each++)
-            TRY(add_variant(survey, backend, each));
+            TRY(add_variant(survey, contenders[i], each));
     }
     return NULL;
+}
+
+// Which algorithms suit the operands is known only once a check has read them.
+static void drop_inapt_variants(Survey *survey) {
+    int kept = 0;
+    for (int variant = 0; variant < survey->variants; variant++) {
+        const Case *row = &survey->cases[(ptrdiff_t)variant * survey->types];
+        bool is_apt = true;
+        for (int type = 0; type < survey->types; type++)
+            is_apt &= row[type].outcome.kind != OUTCOME_INAPT;
+        if (is_apt)
+            memmove(&survey->cases[(ptrdiff_t)kept++ * survey->types], row,
+                    survey->types * sizeof *row);
+    }
+    survey->variants = kept;
 }
 
 // Where one back end has a right answer, having none is another's failure and not the problem's.
@@ -56,10 +73,10 @@ static void fault_missing_answers(const Survey *survey, int type) {
 // Programs often compute in single precision without saying so.
 static Error *try_in_single(Survey *survey, Case *tried) {
     Outcome *outcome = &tried->outcome;
-    if (tried->backend != PROGRAM_BACKEND || outcome->kind != OUTCOME_WRONG || survey->types > 1 ||
-        (outcome->type != TYPE_D && outcome->type != TYPE_Z))
+    if (tried->contender.backend != PROGRAM_BACKEND || outcome->kind != OUTCOME_WRONG ||
+        survey->types > 1 || (outcome->type != TYPE_D && outcome->type != TYPE_Z))
         return NULL;
-    const Case single = {tried->backend, tried->algorithm,
+    const Case single = {tried->contender, tried->algorithm,
                          outcome->type == TYPE_Z ? TYPE_C : TYPE_S};
     Outcome again;
     TRY(survey_try(survey, &single, survey->options->request.files, false, survey->options->timeout,
@@ -88,7 +105,10 @@ Error *survey_run(Survey *survey) {
         refusals += any_refused && !any_ran;
         fault_missing_answers(survey, type);
     }
-    return refusal && refusals == survey->types ? outcome_error(refusal) : NULL;
+    if (refusal && refusals == survey->types)
+        return outcome_error(refusal);
+    drop_inapt_variants(survey);
+    return NULL;
 }
 
 void survey_free(Survey *survey) {
@@ -96,11 +116,21 @@ void survey_free(Survey *survey) {
     free(survey->cases);
 }
 
+static bool ever_ran(const Survey *survey, Contender contender) {
+    for (int i = 0; i < survey->variants * survey->types; i++)
+        if (!memcmp(&survey->cases[i].contender, &contender, sizeof contender) &&
+            survey->cases[i].outcome.kind < OUTCOME_ABSENT)
+            return true;
+    return false;
+}
+
 Error *survey_conclusion(const Survey *survey) {
     int faults = 0, undecided = 0;
     for (int i = 0; i < survey->variants * survey->types; i++) {
         const Outcome *outcome = &survey->cases[i].outcome;
-        if (outcome->kind == OUTCOME_ABSENT && survey->options->settings.backend)
+        const Contender contender = survey->cases[i].contender;
+        if (outcome->kind == OUTCOME_ABSENT && contender_was_named(survey->options, contender) &&
+            !ever_ran(survey, contender))
             return outcome_error(outcome);
         faults += outcome_is_fault(outcome);
         undecided += outcome->kind == OUTCOME_UNDECIDED;

@@ -4,7 +4,8 @@
 #include "process/worker.h"
 
 typedef struct {
-    int backend, algorithm, type; // as in a Check
+    Contender contender;
+    int algorithm, type; // as in a Check
     Outcome outcome;
 } Case;
 

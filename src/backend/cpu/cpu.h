@@ -10,7 +10,7 @@ Error *cpu_sort_into_csr(const Coo *matrix, Csr *sorted);
 
 extern const SpgemmFunctions cpu_spgemm;
 extern const SievedFunctions cpu_sieved; // with a mask or without
-extern const PanelStages cpu_stages;
+extern const Stages cpu_stages;
 extern const PlanFunctions cpu_spmv, cpu_trsv, cpu_jacobi;
 
 // Keeps the operands, which is all the analysis that the cpu back end needs.
@@ -19,10 +19,6 @@ Error *cpu_prepare(PlanOperands operands, int algorithm, void **plan);
 // For a block that has other than one column.
 void cpu_multiply_block(const PlanOperands *operands);
 void cpu_solve_block(const PlanOperands *operands);
-
-// The stages' arithmetic for dense matrices: y = alpha y, and y = y + beta addend.
-void cpu_scale(void *values, ValueType type, int64_t count, const Value *alpha);
-void cpu_add_dense(const Dense *y, const Dense *addend, const Value *beta);
 
 // Groups entries by row, stably, into `grouped`, which it allocates. Where entries->columns is
 // NULL, an entry's column is the row that holds it in `source`.

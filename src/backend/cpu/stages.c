@@ -30,15 +30,16 @@ static int64_t count_union(RowView a, RowView b) {
 #include "base/memory.h"
 #include "matrix/each_type.h"
 
-void cpu_scale(void *values, ValueType type, int64_t count, const Value *alpha) {
+static Error *scale(void *values, ValueType type, int64_t count, const Value *alpha) {
     static __typeof__(scale_d) *const by_type[] = BY_TYPE(scale);
 #pragma omp parallel for if (count > PARALLEL_MINIMUM)
     for (int64_t first = 0; first < count; first += PARALLEL_MINIMUM)
         by_type[type](value_at(values, type, first), smaller(count - first, PARALLEL_MINIMUM),
                       alpha);
+    return NULL;
 }
 
-void cpu_add_dense(const Dense *y, const Dense *addend, const Value *beta) {
+static Error *add_dense(const Dense *y, const Dense *addend, const Value *beta) {
     static __typeof__(add_dense_d) *const by_type[] = BY_TYPE(add_dense);
     const int64_t count = dense_count(y);
 #pragma omp parallel for if (count > PARALLEL_MINIMUM)
@@ -46,6 +47,16 @@ void cpu_add_dense(const Dense *y, const Dense *addend, const Value *beta) {
         by_type[y->type](value_at(y->values, y->type, first),
                          value_at(addend->values, y->type, first),
                          smaller(count - first, PARALLEL_MINIMUM), beta);
+    return NULL;
+}
+
+static Error *copy_column(const Dense *to, int32_t to_column, const Dense *from,
+                          int32_t from_column) {
+#pragma omp parallel for if (to->row_count > PARALLEL_MINIMUM)
+    for (int64_t row = 0; row < to->row_count; row++)
+        value_copy(to->values, row * to->column_count + to_column, from->values,
+                   row * from->column_count + from_column, type_size(to->type));
+    return NULL;
 }
 
 static Error *make_rows(RowMaker *make_row, const StageOperands *operands, Csr *out) {
@@ -62,11 +73,6 @@ static Error *make_rows(RowMaker *make_row, const StageOperands *operands, Csr *
 #pragma omp parallel for schedule(dynamic, cpu_rows_per_task(panel->row_count)) if (in_parallel)
     for (int32_t row = 0; row < panel->row_count; row++)
         make_row(operands, row, csr_row(out, row));
-    return NULL;
-}
-
-static Error *scale(const Csr *panel, const Value *alpha) {
-    cpu_scale(panel->values, panel->type, panel->nnz, alpha);
     return NULL;
 }
 
@@ -88,4 +94,4 @@ static Error *keep_top(const Csr *panel, const SelectionRules *rules, Csr *kept)
                      &(StageOperands){panel, .selection = &(Selection){*rules}, ranks}, kept);
 }
 
-const PanelStages cpu_stages = {scale, add, filter, keep_top};
+const Stages cpu_stages = {scale, add, filter, keep_top, add_dense, copy_column};

@@ -11,7 +11,7 @@ static void TYPED(scale)(void *values, int64_t count, const Value *alpha) {
 ALSO_FOR("fma")
 static void TYPED(add_dense)(void *values, const void *addend, int64_t count, const Value *beta) {
     Scalar *sums = values;
-    for (int64_t i = 0; i < count && !TYPED(is_zero)(*(const Scalar *)beta); i++)
+    for (int64_t i = 0; i < count; i++)
         sums[i] = TYPED(multiply_add)(*(const Scalar *)beta, ((const Scalar *)addend)[i], sums[i]);
 }
 

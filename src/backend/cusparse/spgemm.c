@@ -8,14 +8,10 @@
 
 #include <inttypes.h>
 
-static const char *const algorithms[] = {"1", "2", "3", "reuse", NULL};
-
 typedef struct {
     Csr c;
-    int64_t *host_offsets; // once they are asked for
-    // Of the last panel, where c's have another width.
-    int64_t *panel_offsets;
-    int32_t *panel_columns;
+    int64_t *host_offsets;  // once they are asked for
+    ConvertedIndices panel; // of the last one
 } SpgemmPlan;
 
 static Error *count_products(const Csr *a, const Csr *b, int64_t *products) {
@@ -60,8 +56,11 @@ static Error *symbolic(const Csr *a, const Csr *b, SpgemmOptions options, void *
     Error *error = NULL;
     for (int algorithm = any ? SPGEMM_ALG1 : options.algorithm;
          algorithm <= (any ? SPGEMM_ALG3 : options.algorithm); algorithm++) {
-        error_free(error);
-        if (!(error = attempt(a, b, algorithm, &plan->c)))
+        Error *const later = attempt(a, b, algorithm, &plan->c);
+        // That a later algorithm is missing says less than why an earlier one failed.
+        error = later && later->advice == ADVICE_OTHER_ALGORITHM ? error_first(error, later)
+                                                                 : (error_free(error), later);
+        if (!error)
             break;
     }
     *nnz = plan->c.nnz;
@@ -88,28 +87,15 @@ static Error *numeric(void *handle, RowRange range, Csr *panel) {
     const Csr *c = &plan->c;
     const int32_t rows = range.end - range.first;
     const int64_t first = range.first ? plan->host_offsets[range.first] : 0;
-    const size_t width = vendor.space.index_size;
-    void *columns = (char *)c->columns + (size_t)first * width;
-    device_release(&plan->panel_offsets);
-    device_release(&plan->panel_columns);
-    TRY(device_allocate(&plan->panel_offsets, rows + 1LL, sizeof *plan->panel_offsets));
-    TRY(device_convert_indices(
-        (Indices){&device_space, plan->panel_offsets, sizeof *plan->panel_offsets},
-        (Indices){&vendor.space, (char *)c->offsets + (size_t)range.first * width, width},
-        rows + 1LL, range.first > 0));
-    if (width != sizeof *plan->panel_columns) {
-        TRY(device_allocate(&plan->panel_columns, range.nnz, sizeof *plan->panel_columns));
-        TRY(device_convert_indices(
-            (Indices){&device_space, plan->panel_columns, sizeof *plan->panel_columns},
-            (Indices){&vendor.space, columns, width}, range.nnz, false));
-        columns = plan->panel_columns;
-    }
+    device_release(&plan->panel.offsets);
+    device_release(&plan->panel.columns);
+    TRY(vendor_convert_rows(c, range, first, &plan->panel));
     *panel = (Csr){rows,
                    c->column_count,
                    range.nnz,
                    c->type,
-                   plan->panel_offsets,
-                   columns,
+                   plan->panel.offsets,
+                   plan->panel.columns ? plan->panel.columns : c->columns + first,
                    value_at(c->values, c->type, first),
                    &device_space,
                    true};
@@ -120,9 +106,9 @@ static void end(void *handle) {
     SpgemmPlan *plan = handle;
     csr_free(&plan->c);
     free(plan->host_offsets);
-    device_release(&plan->panel_offsets);
-    device_release(&plan->panel_columns);
+    device_release(&plan->panel.offsets);
+    device_release(&plan->panel.columns);
     free(plan);
 }
 
-const SpgemmFunctions vendor_spgemm = {algorithms, symbolic, copy_offsets, numeric, end};
+const SpgemmFunctions vendor_spgemm = {spgemm_algorithms, symbolic, copy_offsets, numeric, end};

@@ -88,46 +88,63 @@ static void unload(Trial *trial) {
     dense_free(&problem->diagonals);
 }
 
-static Error *admits(const Backend *backend, UNUSED const Request *request) {
-    if (!backend_supports(backend, FEATURE_VENDOR))
-        return NULL;
-    return error_advise(ADVICE_OWN_BACKENDS,
-                        error_new(ERROR_USAGE, "add does not run on cuSPARSE"));
+static const char *const *algorithms(const Backend *backend) {
+    return backend->sum ? backend->sum->algorithms : NULL;
 }
 
 static Error *place(Trial *trial) {
     SumProblem *problem = trial->state;
-    return product_place(&problem->sum, trial->engine.space, true, &problem->placed);
+    SCOPED(factors_free) Factors as_is = {0};
+    Product handed = problem->sum;
+    TRY(product_hand_as_is(trial, &problem->operands, &as_is, &handed));
+    return product_place(&handed, trial->engine.space, true, &problem->placed);
 }
 
 static void displace(Trial *trial) {
     placed_product_free(&((SumProblem *)trial->state)->placed);
 }
 
-// The operands and the result are in the engine's space.
-static Error *compute(Engine engine, const Product *placed, Csr *sum) {
-    SCOPED(factors_free) Factors terms = {0};
+static Error *add_by_stages(Engine engine, const Factors *terms, Epilogue epilogue, Csr *sum) {
     SCOPED(dense_free) Dense scaled = {0};
-    TRY(engine_apply_op(engine, placed->a, placed->op_a, &terms.a));
-    TRY(engine_apply_op(engine, placed->b, placed->op_b, &terms.b));
-    TRY(csr_place(&terms.a, engine.space, sum));
-    trace_call("add");
-    if (terms.a.borrowed && sum->nnz && epilogue_scales(placed->epilogue.scalars)) {
+    TRY(csr_place(&terms->a, engine.space, sum));
+    if (terms->a.borrowed && sum->nnz && epilogue_scales(epilogue.scalars)) {
         scaled.space = engine.space; // scaling works in place, and must leave A as it is
         TRY(engine.space->allocate(&scaled.values, sum->nnz, type_size(sum->type)));
         TRY(engine.space->copy(scaled.values, sum->values,
                                (size_t)sum->nnz * type_size(sum->type)));
         sum->values = scaled.values;
     }
-    Epilogue epilogue = placed->epilogue;
-    epilogue.addend = &terms.b;
+    epilogue.addend = &terms->b;
     return epilogue_apply(&epilogue, engine.backend->stages, 0, sum);
+}
+
+static Error *add_by_library(const Trial *trial, const Factors *terms, Epilogue epilogue,
+                             Csr *sum) {
+    const Backend *backend = trial->engine.backend;
+    const Value alpha = value_of(trial->type, epilogue.scalars.alpha);
+    const Value beta = value_of(trial->type, epilogue.scalars.beta);
+    TRY(backend->sum->add(&terms->a, &terms->b, &alpha, &beta, trial->algorithm, sum));
+    if (!epilogue_selects(&epilogue))
+        return NULL;
+    epilogue.scalars.alpha = (ComplexDouble){1, 0};
+    TRY(backend->sum->make_panel(sum));
+    return epilogue_apply(&epilogue, backend->stages, 0, sum);
+}
+
+// The operands and the result are in the engine's space.
+static Error *compute(const Trial *trial, Engine engine, const Product *placed, Csr *sum) {
+    SCOPED(factors_free) Factors terms = {0};
+    TRY(engine_apply_op(engine, placed->a, placed->op_a, &terms.a));
+    TRY(engine_apply_op(engine, placed->b, placed->op_b, &terms.b));
+    trace_call("add");
+    return engine.backend->sum ? add_by_library(trial, &terms, placed->epilogue, sum)
+                               : add_by_stages(engine, &terms, placed->epilogue, sum);
 }
 
 static Error *repeat(Trial *trial) {
     const SumProblem *problem = trial->state;
     SCOPED(csr_free) Csr sum = {0};
-    TRY(compute(trial->engine, &problem->placed.product, &sum));
+    TRY(compute(trial, trial->engine, &problem->placed.product, &sum));
     trial->sizes.result_nnz = sum.nnz;
     trial->bytes = nominal_bytes(3LL * sum.row_count,
                                  problem->sum.a->nnz + problem->sum.b->nnz + sum.nnz, trial->type);
@@ -140,7 +157,9 @@ static Error *deliver(Trial *trial, Writer *writer) {
     SCOPED(csr_free) Csr sum = {0};
     TRY(engine_choose(trial->settings, (Cost){0}, &trial->engine));
     TRY(place(trial));
-    TRY(compute(trial->engine, &problem->placed.product, &sum));
+    TRY(compute(trial, trial->engine, &problem->placed.product, &sum));
+    if (sum.space != space_native(sum.space))
+        TRY(trial->engine.backend->sum->make_panel(&sum));
     trial->settings->observer->phase_ended("add");
     const Destination to =
         outline_destination(problem->outline, operands_field(&problem->operands), sum.nnz);
@@ -163,13 +182,13 @@ static Error *check(Trial *trial, Verdict *verdict) {
     SCOPED(csr_free) Csr sum = {0};
     SCOPED(csr_free) Csr on_cpu = {0};
     TRY(place(trial));
-    TRY(compute(trial->engine, &problem->placed.product, &sum));
+    TRY(compute(trial, trial->engine, &problem->placed.product, &sum));
     TRY(csr_move(&sum, &host_space));
     if (!offsets_are_sound(sum.offsets, sum.row_count, sum.nnz))
         return error_new(ERROR_DIFFERENCE, "the rows of the result are not in order");
     TRY(judge_sum(trial, product_rules_for(trial), &sum, verdict));
     if (backend_supports(trial->engine.backend, FEATURE_CPU_BITS) && !verdict->faults) {
-        TRY(compute(cpu_engine, &problem->sum, &on_cpu));
+        TRY(compute(trial, cpu_engine, &problem->sum, &on_cpu));
         check_identical(&sum, &on_cpu, 0, FINDING_OTHER_BITS, verdict);
     }
     verdict_relabel(verdict, problem->outline.rows.labels, problem->outline.columns.labels);
@@ -178,21 +197,16 @@ static Error *check(Trial *trial, Verdict *verdict) {
 
 static Error *judge(Trial *trial, Verdict *verdict) {
     const SumProblem *problem = trial->state;
+    SCOPED(product_form_free) ProductForm form = {0};
     TRY(load(trial));
-    const Operand result = problem->operands.by_role[ROLE_RESULT];
-    TRY(outline_check_result(problem->outline, result));
-    TRY(judge_sum(trial,
-                  (ProductClaim){.pattern = PATTERN_ANY, .tolerance = trial->request->tolerance},
-                  result.matrix, verdict));
-    trial_note_duplicates(trial, &problem->operands, verdict);
-    verdict_relabel(verdict, problem->outline.rows.labels, problem->outline.columns.labels);
-    return NULL;
+    TRY(product_form_of(problem, &form));
+    return product_judge_file(trial, &problem->operands, problem->outline, &form.product, verdict);
 }
 
 const Operation add_operation = {
     .name = "add",
     .operands = operand_list,
-    .admits = admits,
+    .algorithms = algorithms,
     .state_size = sizeof(SumProblem),
     .load = load,
     .unload = unload,

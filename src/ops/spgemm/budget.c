@@ -60,7 +60,7 @@ static Error *share_device(Engine engine, const Product *product, Budget *budget
     const int64_t beside_b = usable - least_bytes(product);
     const int64_t kept = smaller(beside_b / RESULT_SHARE, KEPT_PANEL_BYTES);
     const int64_t left_over = usable - bytes_for_whole(product) - kept;
-    // Ranks and a batch's lanes may be planning for the same free memory at the same time.
+    // A batch's lanes may be planning for the same free memory at the same time.
     const int64_t own = left_over > 0 ? left_over / machine_share().sharers : left_over;
     *panel_bytes = smaller(kept + larger(own, 0) / 2, MOST_PANEL_BYTES);
     budget->spare_bytes = smaller(budget->spare_bytes, own - (*panel_bytes - kept));

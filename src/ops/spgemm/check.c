@@ -79,3 +79,26 @@ Error *product_check_result(const Product *product, ProductClaim rules, const Cs
     product_check_rows(reference.checker, 0, result, verdict);
     return NULL;
 }
+
+Error *product_judge_file(const Trial *trial, const Operands *operands, Outline outline,
+                          const Product *terms, Verdict *verdict) {
+    const Operand result = operands->by_role[ROLE_RESULT];
+    TRY(outline_check_result(outline, result));
+    const ProductClaim rules = {.pattern = PATTERN_ANY,
+                                .exact = operands->integers,
+                                .tolerance = trial->request->tolerance};
+    TRY(product_check_result(terms, rules, result.matrix, verdict));
+    trial_note_duplicates(trial, operands, verdict);
+    verdict_relabel(verdict, outline.rows.labels, outline.columns.labels);
+    return NULL;
+}
+
+Error *product_hand_as_is(const Trial *trial, const Operands *operands, Factors *as_is,
+                          Product *product) {
+    if (!trial_hands_as_is(trial))
+        return NULL;
+    product->a = &as_is->a;
+    product->b = &as_is->b;
+    TRY(operand_group_as_is(operands->by_role[ROLE_A], &as_is->a));
+    return operand_group_as_is(operands->by_role[ROLE_B], &as_is->b);
+}

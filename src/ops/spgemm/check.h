@@ -23,3 +23,11 @@ Error *product_check_backend(const Trial *trial, CheckedProduct checked, Verdict
 // Checks a whole result. `rules` gives all of the claim but its operands and scalars.
 Error *product_check_result(const Product *product, ProductClaim rules, const Csr *result,
                             Verdict *verdict);
+
+// Judges the result that is among the operands.
+Error *product_judge_file(const Trial *trial, const Operands *operands, Outline outline,
+                          const Product *terms, Verdict *verdict);
+
+// If the trial's back end is to get A and B in their files' order, makes those the product's.
+Error *product_hand_as_is(const Trial *trial, const Operands *operands, Factors *as_is,
+                          Product *product);

@@ -194,12 +194,7 @@ static Error *check(Trial *trial, Verdict *verdict) {
     const SpgemmProblem *problem = trial->state;
     SCOPED(factors_free) Factors as_is = {0};
     Product handed = problem->product;
-    if (trial_hands_as_is(trial)) {
-        TRY(operand_group_as_is(problem->operands.by_role[ROLE_A], &as_is.a));
-        TRY(operand_group_as_is(problem->operands.by_role[ROLE_B], &as_is.b));
-        handed.a = &as_is.a;
-        handed.b = &as_is.b;
-    }
+    TRY(product_hand_as_is(trial, &problem->operands, &as_is, &handed));
     const Product terms = terms_of(problem);
     TRY(product_check_backend(
         trial, (CheckedProduct){&problem->product, &terms, &handed, problem->operands.integers},
@@ -211,16 +206,8 @@ static Error *check(Trial *trial, Verdict *verdict) {
 static Error *judge(Trial *trial, Verdict *verdict) {
     const SpgemmProblem *problem = trial->state;
     TRY(load(trial));
-    const Operand result = problem->operands.by_role[ROLE_RESULT];
-    TRY(outline_check_result(problem->outline, result));
-    const ProductClaim rules = {.pattern = PATTERN_ANY,
-                                .exact = problem->operands.integers,
-                                .tolerance = trial->request->tolerance};
     const Product terms = terms_of(problem);
-    TRY(product_check_result(&terms, rules, result.matrix, verdict));
-    trial_note_duplicates(trial, &problem->operands, verdict);
-    verdict_relabel(verdict, problem->outline.rows.labels, problem->outline.columns.labels);
-    return NULL;
+    return product_judge_file(trial, &problem->operands, problem->outline, &terms, verdict);
 }
 
 const Operation spgemm_operation = {

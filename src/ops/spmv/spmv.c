@@ -18,7 +18,7 @@ typedef struct {
     Plan plan;
     Operands operands;
     Dense x, addend;
-    Dense iterate; // with several steps, the x of the present one
+    Dense iterate; // with several steps, the x of the present one, as far as the host needs it
     ResultForm form;
 } SpmvProblem;
 
@@ -89,7 +89,7 @@ static Error *load(Trial *trial) {
     if (addend.file)
         TRY(block_of_width(addend, a, op, form.rows, form.columns, &problem->addend));
     const double width = problem->x.column_count;
-    problem->plan = (Plan){a.matrix, &problem->x, .out_rows = rows};
+    problem->plan = (Plan){a.matrix, &problem->x, .out_rows = rows, .as_is = a.as_is};
     trial->flops = flops_per_multiply_add(type) * (double)a.matrix->nnz * width;
     trial->bytes = nominal_bytes(rows, a.matrix->nnz, type) +
                    ((double)length + rows) * width * (double)type_size(type);
@@ -108,35 +108,8 @@ static void unload(Trial *trial) {
     dense_free(&problem->iterate);
 }
 
-static Error *make_coo(const Trial *trial, Operand a, Coo *coo) {
-    const Op op = trial->request->op_a;
-    if (trial_hands_as_is(trial)) {
-        TRY(coo_copy(a.as_is, &host_space, coo));
-        if (op != OP_NONE)
-            coo_swap_axes(coo);
-        if (op == OP_CONJUGATE_TRANSPOSE)
-            values_conjugate(coo->values, coo->type, coo->nnz);
-        return coo_move(coo, trial->engine.space);
-    }
-    SCOPED(csr_free) Csr applied = {0};
-    SCOPED_MEMORY int32_t *rows = NULL;
-    Coo view;
-    TRY(engine_apply_op(cpu_engine, a.matrix, op, &applied));
-    TRY(coo_view_of_csr(&applied, &rows, &view));
-    return coo_copy(&view, trial->engine.space, coo);
-}
-
 static Error *place(Trial *trial) {
-    SpmvProblem *problem = trial->state;
-    const Operand a = problem->operands.by_role[ROLE_A];
-    const Backend *backend = trial->engine.backend;
-    if (trial->settings->storage == STORAGE_COO && backend_supports(backend, FEATURE_VENDOR)) {
-        TRY(make_coo(trial, a, &problem->plan.coo));
-    } else if (trial_hands_as_is(trial)) {
-        TRY(operand_group_as_is(a, &problem->plan.placed));
-        TRY(csr_move(&problem->plan.placed, trial->engine.space));
-    }
-    return plan_place(trial, backend->spmv);
+    return plan_place(trial, trial->engine.backend->spmv);
 }
 
 static Error *judge_result(const Trial *trial, const Dense *x, const Dense *y, Verdict *verdict) {
@@ -150,43 +123,47 @@ static Error *judge_result(const Trial *trial, const Dense *x, const Dense *y, V
     return product_check_result(&form.product, rules, &claimed, verdict);
 }
 
-// Finishes the sums on the host and, unless the verdict is NULL, judges them.
-static Error *finish_step(const Trial *trial, const Dense *x, const Dense *y, Verdict *verdict) {
+// A step's result is judged from the x that it really had, and must leave the next step exact.
+static Error *watch_step(const Trial *trial, int step, Verdict *verdict) {
     const SpmvProblem *problem = trial->state;
-    epilogue_apply_dense(trial->request->scalars, problem->addend.space ? &problem->addend : NULL,
-                         y);
-    return verdict ? judge_result(trial, x, y, verdict) : NULL;
+    SCOPED(dense_free) Dense y = {0};
+    TRY(dense_place(&problem->plan.out, &host_space, &y));
+    if (verdict)
+        TRY(judge_result(trial, step ? &problem->iterate : &problem->x, &y, verdict));
+    if (step + 1 >= trial->request->steps)
+        return NULL;
+    memory_copy(problem->iterate.values, y.values, dense_bytes(&y));
+    return check_exact(trial, &problem->iterate);
 }
 
-// The matrix stays on the back end. Each step is judged from the x that it really had.
-static Error *take_steps(Trial *trial, Dense *y, Verdict *verdict) {
+// Every operand stays on the back end from step to step. The verdict may be NULL.
+static Error *compute(Trial *trial, Dense *y, Verdict *verdict) {
     SpmvProblem *problem = trial->state;
-    const Dense *out = &problem->plan.out, *iterate = problem->plan.in = &problem->iterate;
-    dense_free(&problem->iterate);
-    TRY(dense_copy(&problem->x, &host_space, &problem->iterate));
-    TRY(dense_copy(&problem->x, &host_space, y));
+    Plan *plan = &problem->plan;
+    const Space *space = trial->engine.space;
+    const int steps = (int)larger(trial->request->steps, 1);
+    SCOPED(dense_free) Dense addend = {0};
+    if (steps > 1) {
+        dense_free(&problem->iterate);
+        TRY(dense_copy(&problem->x, &host_space, &problem->iterate));
+        plan->in = &problem->iterate;
+    }
+    if (problem->addend.space)
+        TRY(dense_place(&problem->addend, space, &addend));
     TRY(place(trial));
     TRY(plan_prepare(trial));
-    for (int step = 0; step < trial->request->steps; step++) {
-        if (step) {
-            memory_copy(iterate->values, y->values, dense_bytes(y));
-            TRY(check_exact(trial, iterate));
-            TRY(plan_refresh_input(trial));
-        }
+    for (int step = 0; step < steps; step++) {
+        if (step)
+            TRY(space->copy(plan->placed_in.values, plan->out.values, dense_bytes(&plan->out)));
         TRY(plan_run(trial));
-        TRY(space_copy(&host_space, y->values, out->space, out->values, dense_bytes(y)));
-        TRY(finish_step(trial, step ? iterate : &problem->x, y, verdict));
-        trial->settings->observer->progress("multiplying", step + 1, trial->request->steps);
+        TRY(epilogue_apply_dense(trial->request->scalars, trial->engine.backend->stages,
+                                 addend.space ? &addend : NULL, &plan->out));
+        if (verdict || (trial->integers && step + 1 < steps))
+            TRY(watch_step(trial, step, verdict));
+        if (steps > 1)
+            trial->settings->observer->progress("multiplying", step + 1, steps);
     }
-    plan_displace(trial);
-    return NULL;
-}
-
-static Error *compute(Trial *trial, Dense *y, Verdict *verdict) {
-    if (trial->request->steps > 1)
-        return take_steps(trial, y, verdict);
-    TRY(plan_compute(trial, y));
-    return finish_step(trial, &((const SpmvProblem *)trial->state)->x, y, verdict);
+    return plan_finish(trial, y);
 }
 
 static Error *check(Trial *trial, Verdict *verdict) {
@@ -226,11 +203,17 @@ static const char *const *algorithms(const Backend *backend) {
     return backend->spmv ? backend->spmv->algorithms : NULL;
 }
 
+static bool suits(const Trial *trial) {
+    return plan_suits(trial, trial->engine.backend->spmv);
+}
+
 const Operation spmv_operation = {
     .name = "spmv",
     .operands = operand_list,
     .coo_input = COO_IF_AS_IS,
+    .takes_csc = true,
     .algorithms = algorithms,
+    .suits = suits,
     .state_size = sizeof(SpmvProblem),
     .load = load,
     .unload = unload,

@@ -84,7 +84,7 @@ Error *system_load(const Settings *settings, const Request *request, TriangularS
     system->columns = block_columns(system->operands.by_role[ROLE_B], system->size);
     TRY((epilogue_scales(request->scalars) ? dense_copy : dense_place)(&system->b, &host_space,
                                                                        &system->scaled_b));
-    epilogue_apply_dense(request->scalars, NULL, &system->scaled_b);
+    TRY(epilogue_apply_dense(request->scalars, cpu_backend.stages, NULL, &system->scaled_b));
     if (guess.file)
         TRY(block_of_width(guess, a, OP_NONE, system->size, system->columns, &system->guess));
     system->finite = all_finite(system->triangle.values, system->b.type, system->triangle.nnz) &&

@@ -186,9 +186,21 @@ static Error *judge(Trial *trial, Verdict *verdict) {
     return judge_solution(trial, &rounded, verdict);
 }
 
+static const char *const *algorithms(const Backend *backend) {
+    return backend->trsv ? backend->trsv->algorithms : NULL;
+}
+
+static bool suits(const Trial *trial) {
+    return plan_suits(trial, trial->engine.backend->trsv);
+}
+
 const Operation trsv_operation = {
     .name = "trsv",
     .operands = system_operands,
+    .coo_input = COO_IF_CHOSEN,
+    .takes_csc = true,
+    .algorithms = algorithms,
+    .suits = suits,
     .admits = admits,
     .state_size = sizeof(TrsvProblem),
     .load = load,

@@ -11,7 +11,7 @@ typedef double Real;
 typedef int64_t Index;
 
 typedef struct {
-    Real part[1 + COMPLEX];
+    _Alignas((1 + COMPLEX) * sizeof(Real)) Real part[1 + COMPLEX];
 } Value;
 
 #define IMAGINARY(value) (COMPLEX ? (value).part[COMPLEX] : 0)
@@ -48,13 +48,21 @@ void *fetch(const void *device, int64_t count, size_t size) {
 
 void start(void) {
     struct cudaDeviceProp device;
-    int runtime = 0, library = 0;
+    int runtime = 0;
     const cudaError_t status = cudaGetDeviceProperties(&device, 0);
     require(status == cudaSuccess, 2, "no GPU", cudaGetErrorString(status));
     CUDA(cudaRuntimeGetVersion(&runtime));
     SPARSE(cusparseCreate, &sparse_handle);
-    SPARSE(cusparseGetVersion, sparse_handle, &library);
-    printf("%s, CUDA runtime %d, cuSPARSE %d\n", device.name, runtime, library);
+    SPARSE(cusparseGetVersion, sparse_handle, &sparse_version);
+    printf("%s, CUDA runtime %d, cuSPARSE %d\n", device.name, runtime, sparse_version);
+}
+
+// ALGORITHM's place among the names.
+int algorithm_among(const char *const *names, int otherwise) {
+    for (int i = 0; names[i]; i++)
+        if (strcmp(names[i], ALGORITHM) == 0)
+            return i;
+    return otherwise;
 }
 
 Matrix new_matrix(int64_t rows, int64_t columns, int64_t entries) {
@@ -95,18 +103,6 @@ Matrix read_matrix(const char *input) {
             m.value[i].part[part * COMPLEX] = (Real)strtod(text, &text);
     }
     return m;
-}
-
-// A row or a column, or ones.
-Value *read_vector(const char *input, int64_t length) {
-    Value *vector = host_array(length, sizeof(Value));
-    const Matrix m = input ? read_matrix(input) : new_matrix(0, 0, 0);
-    for (int64_t i = 0; !input && i < length; i++)
-        vector[i] = one;
-    for (int64_t i = 0; i < m.entries; i++)
-        for (int part = 0; part <= COMPLEX; part++)
-            vector[m.row[i] + m.column[i]].part[part] += m.value[i].part[part];
-    return vector;
 }
 
 // Keeps the order within each row.
@@ -165,7 +161,8 @@ DeviceMatrix upload(Matrix m, int index_bits) {
                                  m.offsets ? upload_indices(m.offsets, m.rows + 1, size) : NULL,
                                  m.offsets ? NULL : upload_indices(m.row, m.entries, size),
                                  upload_indices(m.column, m.entries, size),
-                                 device_array(m.value, m.entries, sizeof(Value))};
+                                 device_array(m.value, m.entries, sizeof(Value)),
+                                 0};
     return placed;
 }
 

@@ -24,25 +24,21 @@ Matrix take_triangle(Matrix m, int upper) {
 int main(void) {
     static TrsvCalls calls;
     Matrix t;
-    DeviceMatrix device_t;
     start();
     const Matrix a = read_matrix(INPUT_A);
-    load_operand(take_triangle(a, is_upper(a)), OP_A, &t, &device_t);
-    const Value *b = read_vector(INPUT_B, t.rows);
-    Value *device_x = device_array(NULL, t.rows, sizeof(Value));
-    trsv_prepare(&calls, &device_t, is_upper(a) == (OP_A == 'n'),
-                 device_array(b, t.rows, sizeof(Value)), device_x);
+    DenseOperands operands = load_matrix(take_triangle(a, is_upper(a)), &t);
+    const Block b = read_block(INPUT_B, t.rows);
+    operands.width = b.width;
+    const int algorithm = algorithm_among(trsv_algorithms, trsv_default(&operands));
+    place_blocks(&operands, b, trsv_form(algorithm));
+    trsv_prepare(&calls, &operands, is_upper(a) == (OP_A == operands.op), algorithm);
     trsv_run(&calls);
-    puts("every call succeeded; each row of T x must give that of b");
+    puts("every call succeeded; each value of T X must give that of B");
 
-    const Value *x = fetch(device_x, t.rows, sizeof(Value));
-    for (int64_t row = 0; row < t.rows; row++) {
-        Sum sum = {0, 0, 0, 10}; // with room for the division
-        for (Index i = t.offsets[row]; i < t.offsets[row + 1]; i++)
-            add_product(&sum, t.value[i], x[t.column[i]]);
-        if (!isfinite(x[row].part[0]) || !isfinite(IMAGINARY(x[row])))
-            report(row, 0, "of x is not finite");
-        check_value(row, 0, b[row], sum);
-    }
+    const Block x = fetch_result(&operands, trsv_form(algorithm));
+    for (int64_t i = 0; i < x.rows * x.width; i++)
+        if (!isfinite(x.value[i].part[0]) || !isfinite(IMAGINARY(x.value[i])))
+            report(i / x.width, i % x.width, "of X is not finite");
+    check_block(t, x, b, 10); // with room for the division
     return finish();
 }

@@ -4,16 +4,20 @@
 //     Error, TRY(call)             a failure, or NULL; and returning one
 //     SPARSE(function, ...)        a call whose failure is returned
 //     SPARSE_FUNCTION(function)    one whose status does not matter
-//     sparse_handle
+//     SPARSE_OPTIONAL(function, ...), OPTIONAL_FUNCTION(function)
+//                                  the same for those of optional.inc; the second may be NULL
+//     unsupported(what)            the failure for something that this version cannot do
+//     sparse_handle, sparse_version
 //     device_allocate(&pointer, count, size), device_release(&pointer), device_zero(array, bytes),
 //     device_copy(to, from, bytes)
 
-// CSR if it has offsets, and otherwise COO.
+// CSR if it has offsets, and otherwise COO. With `by_column` it stands for its transpose, as CSC.
 typedef struct {
     int64_t rows, columns, nnz;
     size_t index_size, value_size; // a pattern's values have no size
     cudaDataType type;
     void *offsets, *row_indices, *column_indices, *values;
+    int by_column;
 } DeviceMatrix;
 
 typedef union {
@@ -36,7 +40,8 @@ static inline HostScalar host_scalar(cudaDataType type, float value) {
 static inline DeviceMatrix matrix_shaped(const DeviceMatrix *like, int64_t rows, int64_t columns,
                                          int64_t nnz) {
     const DeviceMatrix matrix = {
-        rows, columns, nnz, like->index_size, like->value_size, like->type, NULL, NULL, NULL, NULL};
+        rows, columns, nnz, like->index_size, like->value_size, like->type, NULL, NULL,
+        NULL, NULL,    0};
     return matrix;
 }
 
@@ -55,7 +60,11 @@ static inline Error *allocate_entries(DeviceMatrix *matrix) {
 static inline Error *describe_matrix(const DeviceMatrix *matrix, cusparseSpMatDescr_t *described) {
     const cusparseIndexType_t index_type =
         matrix->index_size == 8 ? CUSPARSE_INDEX_64I : CUSPARSE_INDEX_32I;
-    if (matrix->offsets)
+    if (matrix->by_column)
+        SPARSE(cusparseCreateCsc, described, matrix->columns, matrix->rows, matrix->nnz,
+               matrix->offsets, matrix->column_indices, matrix->values, index_type, index_type,
+               CUSPARSE_INDEX_BASE_ZERO, matrix->type);
+    else if (matrix->offsets)
         SPARSE(cusparseCreateCsr, described, matrix->rows, matrix->columns, matrix->nnz,
                matrix->offsets, matrix->column_indices, matrix->values, index_type, index_type,
                CUSPARSE_INDEX_BASE_ZERO, matrix->type);
@@ -66,31 +75,16 @@ static inline Error *describe_matrix(const DeviceMatrix *matrix, cusparseSpMatDe
     return NULL;
 }
 
-// What a call on a matrix and two vectors holds. It starts zeroed.
-typedef struct {
-    cusparseSpMatDescr_t matrix; // NULL if there is nothing to compute
-    cusparseDnVecDescr_t in, out;
-    cudaDataType type;
-    HostScalar one, zero;
-    void *buffer;
-} VectorCall;
-
-static inline Error *vector_call_begin(VectorCall *call, const DeviceMatrix *matrix, void *in,
-                                       void *out) {
-    call->type = matrix->type;
-    call->one = host_scalar(matrix->type, 1);
-    TRY(describe_matrix(matrix, &call->matrix));
-    SPARSE(cusparseCreateDnVec, &call->in, matrix->columns, in, matrix->type);
-    SPARSE(cusparseCreateDnVec, &call->out, matrix->rows, out, matrix->type);
+// Gives a sparse result its entries, once the library has counted them.
+static inline Error *allocate_result(cusparseSpMatDescr_t described, DeviceMatrix *result) {
+    SPARSE(cusparseSpMatGetSize, described, &result->rows, &result->columns, &result->nnz);
+    TRY(allocate_entries(result));
+    SPARSE(cusparseCsrSetPointers, described, result->offsets, result->column_indices,
+           result->values);
     return NULL;
 }
 
-static inline void vector_call_end(VectorCall *call) {
-    if (call->matrix)
-        SPARSE_FUNCTION(cusparseDestroySpMat)(call->matrix);
-    if (call->in)
-        SPARSE_FUNCTION(cusparseDestroyDnVec)(call->in);
-    if (call->out)
-        SPARSE_FUNCTION(cusparseDestroyDnVec)(call->out);
-    device_release(&call->buffer);
+static inline void destroy_matrix(cusparseSpMatDescr_t described) {
+    if (described)
+        SPARSE_FUNCTION(cusparseDestroySpMat)(described);
 }

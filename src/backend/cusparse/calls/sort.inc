@@ -29,7 +29,7 @@ static inline Error *sort_indices(SortCalls *calls, const DeviceMatrix *matrix) 
                column_indices, &bytes);
     TRY(device_allocate(&calls->buffer, 1, bytes));
     TRY(device_allocate(&calls->permutation, nnz, sizeof(int)));
-    SPARSE(cusparseCreateIdentityPermutation, sparse_handle, nnz, calls->permutation);
+    SPARSE_OPTIONAL(cusparseCreateIdentityPermutation, sparse_handle, nnz, calls->permutation);
     if (offsets) {
         SPARSE(cusparseCreateMatDescr, &calls->general);
         SPARSE(cusparseXcsrsort, sparse_handle, rows, columns, nnz, calls->general, offsets,

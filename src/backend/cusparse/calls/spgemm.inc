@@ -1,8 +1,10 @@
 // C = A B. A call that is given no buffer only says how large that must be.
 
-// The first three each need less memory than the one before. Before CUDA 12 they are all one.
+// The first three each need less memory than the one before. Before CUDA 12 there is only the
+// first.
+static const char *const spgemm_algorithms[] = {"1", "2", "3", "reuse", NULL};
 enum { SPGEMM_ALG1, SPGEMM_ALG2, SPGEMM_ALG3, SPGEMM_REUSE };
-enum { SPGEMM_BUFFERS = 5 };
+enum { SPGEMM_BUFFERS = 5, ALG1_NUMBER = 3 }; // the second is CUSPARSE_SPGEMM_ALG1
 #define ALG3_CHUNK_FRACTION 0.2F
 
 // It starts zeroed.
@@ -28,61 +30,49 @@ static inline Error *allocate_buffers(SpgemmCalls *calls, int first, int last) {
     return NULL;
 }
 
-static inline Error *allocate_result(SpgemmCalls *calls, DeviceMatrix *c) {
-    SPARSE(cusparseSpMatGetSize, calls->c, &c->rows, &c->columns, &c->nnz);
-    TRY(allocate_entries(c));
-    SPARSE(cusparseCsrSetPointers, calls->c, c->offsets, c->column_indices, c->values);
-    return NULL;
-}
-
 static inline Error *multiply_once(SpgemmCalls *calls, int number, DeviceMatrix *c) {
-#if CUSPARSE_VERSION >= 12000
-    const cusparseSpGEMMAlg_t algorithm = (cusparseSpGEMMAlg_t)(CUSPARSE_SPGEMM_ALG1 + number);
-#else
-    const cusparseSpGEMMAlg_t algorithm = CUSPARSE_SPGEMM_DEFAULT;
-    number = SPGEMM_ALG1;
-#endif
+    if (sparse_version < 12000 && number != SPGEMM_ALG1)
+        return unsupported("SpGEMM's algorithms 2 and 3, which came with CUDA 12");
+    const cusparseSpGEMMAlg_t algorithm = sparse_version < 12000
+                                              ? CUSPARSE_SPGEMM_DEFAULT
+                                              : (cusparseSpGEMMAlg_t)(ALG1_NUMBER + number);
     SPARSE(cusparseSpGEMM_workEstimation, VALUES(algorithm), BUFFER(0));
     TRY(allocate_buffers(calls, 0, 0));
     SPARSE(cusparseSpGEMM_workEstimation, VALUES(algorithm), BUFFER(0));
-    if (number == SPGEMM_ALG1)
+    if (number == SPGEMM_ALG1) {
         SPARSE(cusparseSpGEMM_compute, VALUES(algorithm), BUFFER(1));
-#if CUSPARSE_VERSION >= 12000
-    if (number != SPGEMM_ALG1) {
-        SPARSE(cusparseSpGEMM_estimateMemory, VALUES(algorithm), ALG3_CHUNK_FRACTION, BUFFER(2),
-               NULL);
+    } else {
+        SPARSE_OPTIONAL(cusparseSpGEMM_estimateMemory, VALUES(algorithm), ALG3_CHUNK_FRACTION,
+                        BUFFER(2), NULL);
         TRY(allocate_buffers(calls, 2, 2));
-        SPARSE(cusparseSpGEMM_estimateMemory, VALUES(algorithm), ALG3_CHUNK_FRACTION, BUFFER(2),
-               &calls->sizes[1]);
+        SPARSE_OPTIONAL(cusparseSpGEMM_estimateMemory, VALUES(algorithm), ALG3_CHUNK_FRACTION,
+                        BUFFER(2), &calls->sizes[1]);
         device_release(&calls->buffers[2]);
     }
-#endif
     TRY(allocate_buffers(calls, 1, 1));
     SPARSE(cusparseSpGEMM_compute, VALUES(algorithm), BUFFER(1));
-    TRY(allocate_result(calls, c));
+    TRY(allocate_result(calls->c, c));
     SPARSE(cusparseSpGEMM_copy, VALUES(algorithm));
     return NULL;
 }
 
-#if CUSPARSE_VERSION >= 11600
 static inline Error *multiply_for_reuse(SpgemmCalls *calls, DeviceMatrix *c) {
-    SPARSE(cusparseSpGEMMreuse_workEstimation, PATTERNS, BUFFER(0));
+    SPARSE_OPTIONAL(cusparseSpGEMMreuse_workEstimation, PATTERNS, BUFFER(0));
     TRY(allocate_buffers(calls, 0, 0));
-    SPARSE(cusparseSpGEMMreuse_workEstimation, PATTERNS, BUFFER(0));
-    SPARSE(cusparseSpGEMMreuse_nnz, PATTERNS, BUFFER(1), BUFFER(2), BUFFER(3));
+    SPARSE_OPTIONAL(cusparseSpGEMMreuse_workEstimation, PATTERNS, BUFFER(0));
+    SPARSE_OPTIONAL(cusparseSpGEMMreuse_nnz, PATTERNS, BUFFER(1), BUFFER(2), BUFFER(3));
     TRY(allocate_buffers(calls, 1, 3));
-    SPARSE(cusparseSpGEMMreuse_nnz, PATTERNS, BUFFER(1), BUFFER(2), BUFFER(3));
+    SPARSE_OPTIONAL(cusparseSpGEMMreuse_nnz, PATTERNS, BUFFER(1), BUFFER(2), BUFFER(3));
     device_release(&calls->buffers[0]);
     device_release(&calls->buffers[1]);
-    TRY(allocate_result(calls, c));
+    TRY(allocate_result(calls->c, c));
     TRY(device_zero(c->values, (size_t)c->nnz * c->value_size));
-    SPARSE(cusparseSpGEMMreuse_copy, PATTERNS, BUFFER(4));
+    SPARSE_OPTIONAL(cusparseSpGEMMreuse_copy, PATTERNS, BUFFER(4));
     TRY(allocate_buffers(calls, 4, 4));
-    SPARSE(cusparseSpGEMMreuse_copy, PATTERNS, BUFFER(4));
-    SPARSE(cusparseSpGEMMreuse_compute, VALUES(CUSPARSE_SPGEMM_DEFAULT));
+    SPARSE_OPTIONAL(cusparseSpGEMMreuse_copy, PATTERNS, BUFFER(4));
+    SPARSE_OPTIONAL(cusparseSpGEMMreuse_compute, VALUES(CUSPARSE_SPGEMM_DEFAULT));
     return NULL;
 }
-#endif
 
 // Allocates C's arrays, which are the caller's whether or not it succeeds.
 static inline Error *spgemm_run(SpgemmCalls *calls, const DeviceMatrix *a, const DeviceMatrix *b,
@@ -97,20 +87,17 @@ static inline Error *spgemm_run(SpgemmCalls *calls, const DeviceMatrix *a, const
     TRY(describe_matrix(b, &calls->b));
     TRY(describe_matrix(c, &calls->c));
     SPARSE(cusparseSpGEMM_createDescr, &calls->state);
-#if CUSPARSE_VERSION >= 11600
     if (algorithm == SPGEMM_REUSE)
         return multiply_for_reuse(calls, c);
-#endif
     return multiply_once(calls, algorithm, c);
 }
 
 static inline void spgemm_end(SpgemmCalls *calls) {
-    const cusparseSpMatDescr_t matrices[] = {calls->a, calls->b, calls->c};
     if (calls->state)
         SPARSE_FUNCTION(cusparseSpGEMM_destroyDescr)(calls->state);
-    for (int i = 0; i < 3; i++)
-        if (matrices[i])
-            SPARSE_FUNCTION(cusparseDestroySpMat)(matrices[i]);
+    destroy_matrix(calls->a);
+    destroy_matrix(calls->b);
+    destroy_matrix(calls->c);
     for (int i = 0; i < SPGEMM_BUFFERS; i++)
         device_release(&calls->buffers[i]);
 }

@@ -1,46 +1,79 @@
-// y = A x, by algorithm 1 or 2 of A's storage.
+// Y = op(A) X: by SpMV's algorithm 1 or 2 of A's storage, or by one of SpMM's with the blocks in
+// either order.
 
-#if CUSPARSE_VERSION < 11400
-#define CUSPARSE_SPMV_CSR_ALG1 CUSPARSE_CSRMV_ALG1
-#define CUSPARSE_SPMV_CSR_ALG2 CUSPARSE_CSRMV_ALG2
-#define CUSPARSE_SPMV_COO_ALG1 CUSPARSE_COOMV_ALG
-#define CUSPARSE_SPMV_COO_ALG2 CUSPARSE_COOMV_ALG
-#endif
+static const char *const spmv_algorithms[] = {"1",    "2",    "row1", "row2", "row3", "row4",
+                                              "col1", "col2", "col3", "col4", NULL};
+enum { SPMV_ALG1, SPMV_ALG2, SPMM_BY_ROW, SPMM_ALGORITHMS = 4 };
+enum { SPMM_BY_COLUMN = SPMM_BY_ROW + SPMM_ALGORITHMS };
 
-enum { SPMV_ALG1, SPMV_ALG2 };
+// The library's own numbers, for COO and then for CSR and CSC. Their names differ between versions.
+static const int spmv_numbers[2][2] = {{1, 4}, {2, 3}};
+static const int spmm_numbers[2][SPMM_ALGORITHMS] = {{1, 2, 3, 5}, {4, 6, 12, 0}};
+
+// The default is the one that cuSPARSE says gives the same bits on every run.
+static inline int spmv_default(const DenseOperands *operands) {
+    return operands->width == 1 ? SPMV_ALG2 : SPMM_BY_ROW + (operands->matrix.offsets ? 2 : 1);
+}
+
+static inline DenseForm spmv_form(int algorithm) {
+    return algorithm < SPMM_BY_ROW      ? AS_VECTORS
+           : algorithm < SPMM_BY_COLUMN ? AS_BLOCKS_BY_ROW
+                                        : AS_BLOCKS_BY_COLUMN;
+}
+
+// It is 0 where the storage has no such algorithm.
+static inline int spmv_number(int algorithm, int has_offsets) {
+    return algorithm < SPMM_BY_ROW
+               ? spmv_numbers[has_offsets][algorithm]
+               : spmm_numbers[has_offsets][(algorithm - SPMM_BY_ROW) % SPMM_ALGORITHMS];
+}
 
 typedef struct {
-    VectorCall call;
-    cusparseSpMVAlg_t algorithm;
+    DenseCall call;
+    int number;
+    void *y;
+    size_t y_bytes;
 } SpmvCalls;
 
 #define SPMV_ARGUMENTS(s)                                                                          \
-    sparse_handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &(s)->call.one, (s)->call.matrix,             \
-        (s)->call.in, &(s)->call.zero, (s)->call.out, (s)->call.type, (s)->algorithm
+    sparse_handle, (s)->call.op, &(s)->call.one, (s)->call.matrix, (s)->call.in_vector,            \
+        &(s)->call.zero, (s)->call.out_vector, (s)->call.type, (cusparseSpMVAlg_t)(s)->number
+#define SPMM_ARGUMENTS(s)                                                                          \
+    sparse_handle, (s)->call.op, CUSPARSE_OPERATION_NON_TRANSPOSE, &(s)->call.one,                 \
+        (s)->call.matrix, (s)->call.in_block, &(s)->call.zero, (s)->call.out_block,                \
+        (s)->call.type, (cusparseSpMMAlg_t)(s)->number
 
-static inline Error *spmv_prepare(SpmvCalls *calls, const DeviceMatrix *a, void *x, void *y,
-                                  int algorithm) {
-    // cuSPARSE does not promise to leave y unread when beta is 0.
-    TRY(device_zero(y, (size_t)a->rows * a->value_size));
-    if (!a->nnz)
+static inline Error *spmv_prepare(SpmvCalls *calls, const DenseOperands *operands, int algorithm) {
+    const DeviceMatrix *a = &operands->matrix;
+    calls->y = operands->out;
+    calls->y_bytes = (size_t)(out_rows(operands) * operands->width) * a->value_size;
+    // cuSPARSE does not promise to leave Y unread when beta is 0.
+    TRY(device_zero(calls->y, calls->y_bytes));
+    calls->number = spmv_number(algorithm, a->offsets != NULL);
+    if (!calls->number)
+        return unsupported("this algorithm for any storage but COO");
+    if (!a->nnz || !operands->width)
         return NULL;
-    if (a->offsets)
-        calls->algorithm = algorithm == SPMV_ALG1 ? CUSPARSE_SPMV_CSR_ALG1 : CUSPARSE_SPMV_CSR_ALG2;
-    else
-        calls->algorithm = algorithm == SPMV_ALG1 ? CUSPARSE_SPMV_COO_ALG1 : CUSPARSE_SPMV_COO_ALG2;
-    TRY(vector_call_begin(&calls->call, a, x, y));
+    TRY(dense_call_begin(&calls->call, operands, spmv_form(algorithm)));
     size_t bytes = 0;
-    SPARSE(cusparseSpMV_bufferSize, SPMV_ARGUMENTS(calls), &bytes);
+    if (calls->call.in_block)
+        SPARSE(cusparseSpMM_bufferSize, SPMM_ARGUMENTS(calls), &bytes);
+    else
+        SPARSE(cusparseSpMV_bufferSize, SPMV_ARGUMENTS(calls), &bytes);
     TRY(device_allocate(&calls->call.buffer, 1, bytes));
-#if CUSPARSE_VERSION >= 12300
-    if (a->offsets)
-        SPARSE(cusparseSpMV_preprocess, SPMV_ARGUMENTS(calls), calls->call.buffer);
-#endif
+    if (a->offsets && calls->call.in_block && OPTIONAL_FUNCTION(cusparseSpMM_preprocess))
+        SPARSE_OPTIONAL(cusparseSpMM_preprocess, SPMM_ARGUMENTS(calls), calls->call.buffer);
+    if (a->offsets && calls->call.in_vector && OPTIONAL_FUNCTION(cusparseSpMV_preprocess))
+        SPARSE_OPTIONAL(cusparseSpMV_preprocess, SPMV_ARGUMENTS(calls), calls->call.buffer);
     return NULL;
 }
 
 static inline Error *spmv_run(const SpmvCalls *calls) {
-    if (calls->call.matrix)
+    if (calls->call.in_block)
+        SPARSE(cusparseSpMM, SPMM_ARGUMENTS(calls), calls->call.buffer);
+    else if (calls->call.in_vector)
         SPARSE(cusparseSpMV, SPMV_ARGUMENTS(calls), calls->call.buffer);
+    else if (calls->y_bytes) // A is empty, and Y may have changed since the last run
+        TRY(device_zero(calls->y, calls->y_bytes));
     return NULL;
 }
