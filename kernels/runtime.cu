@@ -11,7 +11,7 @@ extern "C" {
 namespace {
 
 constexpr int SIDE_STREAMS = 3;
-// The most that a kernel with dynamic shared memory declares besides.
+// Kept back for the static arrays of a kernel that sizes its blocks by the limit.
 constexpr int STATIC_SHARED_BYTES = 1024;
 constexpr size_t MAILBOX_BYTES = 256;
 
@@ -245,6 +245,20 @@ Error *device_copy(void *to, const void *from, size_t bytes) {
 
 Error *device_zero(void *array, size_t bytes) {
     CUDA_TRY(cudaMemsetAsync, array, 0, bytes);
+    return nullptr;
+}
+
+Error *ask_for_shared_memory(const void *kernel, size_t dynamic_bytes) {
+    cudaFuncAttributes attributes = {};
+    CUDA_TRY(cudaFuncGetAttributes, &attributes, kernel);
+    const size_t needed = attributes.sharedSizeBytes + dynamic_bytes;
+    if (needed > state.limits.shared_bytes + STATIC_SHARED_BYTES)
+        return error_new(ERROR_MACHINE,
+                         "a kernel needs %zu bytes of shared memory, more than the GPU has",
+                         needed);
+    if (dynamic_bytes > size_t(attributes.maxDynamicSharedSizeBytes))
+        CUDA_TRY(cudaFuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                 int(dynamic_bytes));
     return nullptr;
 }
 

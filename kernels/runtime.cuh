@@ -106,17 +106,16 @@ inline Grid item_grid(int64_t items) {
     return {divide_up(items, threads), threads};
 }
 
+// Fails if the card has less than that and the kernel's static arrays together.
+Error *ask_for_shared_memory(const void *kernel, size_t dynamic_bytes);
+
 template <typename... Parameters, typename... Arguments>
 Error *launch(void (*kernel)(Parameters...), Grid grid, Arguments... arguments) {
-    constexpr size_t shared_without_asking = 47 << 10;
+    constexpr size_t shared_without_asking = 32 << 10; // it leaves room for static arrays
     if (!grid.blocks)
         return nullptr;
-    if (grid.shared_bytes > device_limits().shared_bytes)
-        return error_new(ERROR_MACHINE, "a kernel needs %zu bytes of shared memory, and has %zu",
-                         grid.shared_bytes, device_limits().shared_bytes);
     if (grid.shared_bytes > shared_without_asking)
-        CUDA_TRY(cudaFuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                 int(grid.shared_bytes));
+        TRY(ask_for_shared_memory(reinterpret_cast<const void *>(kernel), grid.shared_bytes));
     cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
     early.val.programmaticStreamSerializationAllowed = 1;
     const cudaLaunchConfig_t config = {unsigned(grid.blocks),

@@ -94,8 +94,8 @@ static json_t *conditions_json(const Table *table, const Row *row, const Timing 
     char machine[sizeof row->outcome.machine + 32];
     snprintf(machine, sizeof machine, "%s%sspgpu " SPGPU_VERSION, row->outcome.machine,
              *row->outcome.machine ? "; " : "");
-    return json_pack("{so si so so so so sb}", "threads",
-                     count_json(was_timed(row) && !is_program, timing->threads), "runs",
+    return json_pack("{so so si so so so so sb}", "once_ms", json_figure(1e3 * timing->once.median),
+                     "threads", count_json(was_timed(row) && !is_program, timing->threads), "runs",
                      timing->call.runs, "min_ms", json_figure(1e3 * timing->call.least), "max_ms",
                      json_figure(1e3 * timing->call.most), "machine", json_text(machine), "program",
                      json_text(is_program ? table->options->program : NULL), "whole_process",
@@ -103,7 +103,7 @@ static json_t *conditions_json(const Table *table, const Row *row, const Timing 
 }
 
 static Error *print_json(FILE *out, const Table *table, const Row *row) {
-    const Timing unknown = {0, {NAN, NAN, NAN}, {NAN}, .peak_bytes = NAN};
+    const Timing unknown = {0, {NAN, NAN, NAN}, {NAN}, {NAN}, .peak_bytes = NAN};
     const Timing *timing = was_timed(row) ? &row->outcome.timing : &unknown;
     const double seconds = timing->is_whole_process ? NAN : timing->call.median;
     json_t *line = json_pack(

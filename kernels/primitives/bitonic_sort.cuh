@@ -1,4 +1,4 @@
-// A team sorts ITEMS keys a lane in registers, by the bitonic network of Batcher, "Sorting networks
+// A team sorts some keys a lane in registers, by the bitonic network of Batcher, "Sorting networks
 // and their applications" (1968).
 //
 // Comparisons within a lane are between registers, and those across lanes are shuffles, so it needs
@@ -22,26 +22,26 @@ DEVICE Key keep_own_half(Key own, Key offered, int partner_mask, bool upper) {
 }
 
 // Sorts each run of 2 * first_distance keys, given that each is bitonic.
-template <typename Key>
-DEVICE void merge_in_lane(Key (&keys)[ITEMS], int first_distance) {
+template <typename Key, int Keys>
+DEVICE void merge_in_lane(Key (&keys)[Keys], int first_distance) {
 #pragma unroll
     for (int distance = first_distance; distance > 0; distance /= 2)
 #pragma unroll
-        for (int i = 0; i < ITEMS; i++)
+        for (int i = 0; i < Keys; i++)
             if (!(i & distance))
                 order_pair(keys[i], keys[i | distance]);
 }
 
 // Every lane of the warp calls this. Afterwards the team's lane l holds the keys from place l *
-// ITEMS on.
-template <int Lanes, typename Key>
-DEVICE void bitonic_sort(Key (&keys)[ITEMS]) {
+// Keys on.
+template <int Lanes, typename Key, int Keys>
+DEVICE void bitonic_sort(Key (&keys)[Keys]) {
     // Before each round, every run of `run` keys is sorted. A merge opens by comparing a run with
     // its neighbour reversed, so no run ever has to descend.
 #pragma unroll
-    for (int run = 1; run < ITEMS; run *= 2) {
+    for (int run = 1; run < Keys; run *= 2) {
 #pragma unroll
-        for (int i = 0; i < ITEMS; i++)
+        for (int i = 0; i < Keys; i++)
             if (!(i & run))
                 order_pair(keys[i], keys[i ^ (2 * run - 1)]);
         merge_in_lane(keys, run / 2);
@@ -50,16 +50,16 @@ DEVICE void bitonic_sort(Key (&keys)[ITEMS]) {
 #pragma unroll
     for (int run = 1; run < Lanes; run *= 2) {
 #pragma unroll
-        for (int i = 0; i < ITEMS / 2; i++) {
-            const Key front = keys[i], back = keys[ITEMS - 1 - i];
+        for (int i = 0; i < Keys / 2; i++) {
+            const Key front = keys[i], back = keys[Keys - 1 - i];
             keys[i] = keep_own_half(front, back, 2 * run - 1, lane_id() & run);
-            keys[ITEMS - 1 - i] = keep_own_half(back, front, 2 * run - 1, lane_id() & run);
+            keys[Keys - 1 - i] = keep_own_half(back, front, 2 * run - 1, lane_id() & run);
         }
 #pragma unroll
         for (int distance = run / 2; distance > 0; distance /= 2)
 #pragma unroll
-            for (int i = 0; i < ITEMS; i++)
+            for (int i = 0; i < Keys; i++)
                 keys[i] = keep_own_half(keys[i], keys[i], distance, lane_id() & distance);
-        merge_in_lane(keys, ITEMS / 2);
+        merge_in_lane(keys, Keys / 2);
     }
 }

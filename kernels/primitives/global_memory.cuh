@@ -43,6 +43,42 @@ DEVICE void store_once(T *address, T value) {
     __stcs(reinterpret_cast<Builtin<T> *>(address), stored);
 }
 
+// For values that pass between running threads, in global or in shared memory.
+template <typename T>
+DEVICE T load_volatile(const T *address) {
+    unsigned long long words[2] = {};
+    if constexpr (sizeof(T) == sizeof words) {
+#ifdef __CUDA_ARCH__
+        asm volatile("ld.volatile.v2.u64 {%0, %1}, [%2];"
+                     : "=l"(words[0]), "=l"(words[1])
+                     : "l"(address)
+                     : "memory");
+#endif
+    } else {
+        using Word = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
+        words[0] = *reinterpret_cast<const volatile Word *>(address);
+    }
+    T value;
+    memcpy(&value, words, sizeof value);
+    return value;
+}
+
+template <typename T>
+DEVICE void store_volatile(T *address, T value) {
+    unsigned long long words[2] = {};
+    memcpy(words, &value, sizeof value);
+    if constexpr (sizeof(T) == sizeof words) {
+#ifdef __CUDA_ARCH__
+        asm volatile("st.volatile.v2.u64 [%0], {%1, %2};" ::"l"(address), "l"(words[0]),
+                     "l"(words[1])
+                     : "memory");
+#endif
+    } else {
+        using Word = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
+        *reinterpret_cast<volatile Word *>(address) = Word(words[0]);
+    }
+}
+
 // Copies from global to shared memory in the background, until the same thread finishes its copies.
 template <typename T>
 DEVICE void start_copy(T *shared, const T *global) {

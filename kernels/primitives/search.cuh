@@ -35,3 +35,38 @@ DEVICE int warp_find_row(const int64_t *offsets, int row_count, int64_t entry) {
     }
     return int(first);
 }
+
+// Consecutive entries of a matrix.
+struct Stretch {
+    int64_t start, end;
+};
+
+// The entries of a row that are in a range of columns. Its loads wait for one another, so both ends
+// are sought together, and with several probes a step.
+DEVICE Stretch stretch_of(const Csr &matrix, int row, ColumnRange range) {
+    constexpr int PROBES = 3;
+    const int64_t start = matrix.offsets[row];
+    const int length = int(matrix.offsets[row + 1] - start), targets[] = {range.first, range.end};
+    const int *const columns = matrix.columns + start;
+    // Each end lies in [low, high].
+    const bool ends_within = range.end < matrix.column_count;
+    int lows[] = {0, ends_within ? 0 : length}, highs[] = {range.first > 0 ? length : 0, length};
+    while (lows[0] < highs[0] || lows[1] < highs[1]) {
+        int steps[2], below[2] = {};
+#pragma unroll
+        for (int side = 0; side < 2; side++) {
+            steps[side] = (highs[side] - lows[side]) / (PROBES + 1) + 1;
+#pragma unroll
+            for (int probe = 1; probe <= PROBES; probe++) {
+                const int at = lows[side] + probe * steps[side] - 1;
+                below[side] += (at < highs[side] ? columns[at] : INT_MAX) < targets[side];
+            }
+        }
+#pragma unroll
+        for (int side = 0; side < 2; side++) {
+            lows[side] += below[side] * steps[side];
+            highs[side] = min(highs[side], lows[side] + steps[side] - 1);
+        }
+    }
+    return {start + lows[0], start + lows[1]};
+}

@@ -7,37 +7,9 @@
 //     column_at(slot, range)   the column of a slot that is not vacant
 #pragma once
 
+#include "primitives/accumulator.cuh"
 #include "primitives/search.cuh"
 #include "selective/sieve.cuh"
-
-struct Stretch {
-    int64_t start, end;
-};
-
-// A signalling NaN, which no arithmetic gives, marks a sum that has no products. It stands in the
-// high word of the real part.
-template <typename Scalar>
-struct Vacancy {
-    static constexpr bool SINGLE =
-        std::is_same_v<Scalar, float> || std::is_same_v<Scalar, ComplexFloat>;
-    static constexpr unsigned MARK = SINGLE ? 0xFF800001 : 0xFFF00001;
-
-    static DEVICE bool marks(Scalar sum) {
-        unsigned words[sizeof sum / 4];
-        memcpy(words, &sum, sizeof sum);
-        return words[!SINGLE] == MARK;
-    }
-
-    static DEVICE void mark(Scalar &sum) {
-        reinterpret_cast<unsigned *>(&sum)[!SINGLE] = MARK;
-    }
-
-    static DEVICE void mark_all(Scalar *sums) {
-#pragma unroll
-        for (int i = 0; i < int(SIEVE_SLOTS * sizeof(Scalar) / sizeof(uint4)); i += WARP)
-            reinterpret_cast<uint4 *>(sums)[i + lane_id()] = {MARK, MARK, MARK, MARK};
-    }
-};
 
 // A dense accumulator (SPA) over a window: a range of columns that starts at a multiple of
 // SIEVE_SLOTS.
@@ -46,7 +18,7 @@ struct alignas(16) WindowSums {
     Scalar sums[SIEVE_SLOTS];
 
     DEVICE void clear() {
-        Vacancy<Scalar>::mark_all(sums);
+        Vacancy<Scalar>::mark_all(sums, SIEVE_SLOTS, lane_id(), WARP);
     }
 
     static DEVICE Stretch stretch(const SieveLaunch &work, int k, ColumnRange range) {
@@ -72,16 +44,12 @@ struct alignas(16) WindowSums {
 // of a step have different columns, so they compete only for empty slots.
 template <typename Scalar>
 struct alignas(16) HashedSums {
-    static constexpr int EMPTY_SLOT = -1;
     Scalar sums[SIEVE_SLOTS];
-    int columns[SIEVE_SLOTS];
+    KeyTable<SIEVE_SLOTS> columns;
 
     DEVICE void clear() {
-        Vacancy<Scalar>::mark_all(sums);
-#pragma unroll
-        for (int i = 0; i < SIEVE_SLOTS / 4; i += WARP)
-            reinterpret_cast<int4 *>(columns)[i + lane_id()] = {EMPTY_SLOT, EMPTY_SLOT, EMPTY_SLOT,
-                                                                EMPTY_SLOT};
+        Vacancy<Scalar>::mark_all(sums, SIEVE_SLOTS, lane_id(), WARP);
+        columns.clear();
     }
 
     // The table, if there is one, narrows each search to a window.
@@ -102,33 +70,15 @@ struct alignas(16) HashedSums {
         return {place_of(range.first), place_of(range.end)};
     }
 
-    // Fibonacci hashing, which spreads runs and strides of columns alike.
-    static DEVICE int home_of(int column) {
-        return int(__umulhi(unsigned(column) * 0x9E3779B9U, SIEVE_SLOTS));
-    }
-
-    // There must be an empty slot. `claimed` counts the slots that this lane has filled. The lanes
-    // leave the loop together, since a warp that has diverged is slow to meet again.
     DEVICE int claim(int column, int &claimed) {
-        int slot = home_of(column);
-        bool seeks = column >= 0;
-        do {
-            const int holder = seeks ? atomicCAS(&columns[slot], EMPTY_SLOT, column) : column;
-            claimed += seeks && holder == EMPTY_SLOT;
-            seeks = holder != EMPTY_SLOT && holder != column;
-            slot = (slot + seeks) % unsigned(SIEVE_SLOTS);
-        } while (__any_sync(ALL_LANES, seeks));
-        return slot;
+        return columns.claim(column, claimed);
     }
 
     DEVICE int find(int column) const {
-        int slot = home_of(column);
-        while (columns[slot] != column && columns[slot] != EMPTY_SLOT)
-            slot = (slot + 1) % unsigned(SIEVE_SLOTS);
-        return slot;
+        return columns.find(column);
     }
 
     DEVICE int column_at(int slot, ColumnRange) const {
-        return columns[slot];
+        return columns.keys[slot];
     }
 };

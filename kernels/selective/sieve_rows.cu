@@ -71,11 +71,8 @@ struct SieveWarp {
         Peak<Scalar> peak;
         const auto add = [&](int column, Scalar a_value, Scalar b_value) {
             Scalar &slot = memory.accumulator.sums[memory.accumulator.claim(column, claimed)];
-            if (column < 0)
-                return;
-            const Scalar old = slot;
-            peak.see(slot = multiply_add(a_value, b_value,
-                                         Vacancy<Scalar>::marks(old) ? Scalar{} : old));
+            if (column >= 0)
+                peak.see(Vacancy<Scalar>::add_to(slot, a_value, b_value));
         };
         const auto has_room = [&] { return !IS_HASHED || warp_sum(claimed) <= MOST_CLAIMED; };
         for (int64_t first = a.offsets[list.row], end = a.offsets[list.row + 1];

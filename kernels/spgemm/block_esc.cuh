@@ -35,23 +35,19 @@ class EntryChunk {
     DEVICE void load(const DeviceFactors &factors, int64_t first, int64_t end, ColumnRange range) {
         const Csr &a = factors.a, &b = factors.b;
         a_nnz = int(min(end - first, int64_t(blockDim.x)));
-        int64_t start = 0, stop = 0;
+        Stretch stretch = {};
         Scalar value = {};
         if (int(threadIdx.x) < a_nnz) {
             const int k = a.columns[first + threadIdx.x];
             if constexpr (has_bytes<Scalar>)
                 value = static_cast<const Scalar *>(a.values)[first + threadIdx.x];
-            start = b.offsets[k];
-            stop = b.offsets[k + 1];
-            if (range.first > 0)
-                start = lower_bound(b.columns, start, stop, range.first);
-            if (range.end < b.column_count)
-                stop = lower_bound(b.columns, start, stop, range.end);
+            stretch = stretch_of(b, k, range);
         }
+        const int length = int(stretch.end - stretch.start);
         __syncthreads();
-        const PrefixSum sums = block_prefix_sum(int(stop - start), scratch);
-        ends[threadIdx.x] = sums.before + int(stop - start);
-        shifts[threadIdx.x] = start - sums.before;
+        const PrefixSum sums = block_prefix_sum(length, scratch);
+        ends[threadIdx.x] = sums.before + length;
+        shifts[threadIdx.x] = stretch.start - sums.before;
         if constexpr (has_bytes<Scalar>)
             values[threadIdx.x] = value;
         products = sums.total;

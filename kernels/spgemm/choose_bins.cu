@@ -21,51 +21,45 @@ DEVICE double long_row_cost(const Csr &b, int64_t a_nnz, int64_t products) {
            double(a_nnz) * double(A_ENTRY_COST * (2 * (b.column_count / WINDOW + 1) + parts));
 }
 
-// The methods whose arrays fit in shared memory.
-struct Fitting {
-    bool dense;
-    int last_medium;
-};
-
-// The first method that suits the row.
-DEVICE int choose_bin(const DeviceFactors &factors, Fitting fitting, int64_t a_nnz,
+// The first method that suits the row, of those that need not look at B's columns.
+DEVICE int choose_bin(const DeviceFactors &factors, int last_medium, int64_t a_nnz,
                       int64_t products) {
     const Csr &a = factors.a, &b = factors.b;
     for (int bin = SHORT_FIRST; bin <= SHORT_LAST; bin++)
         if (products <= short_lanes(bin) * ITEMS &&
             a_nnz <= short_lanes(bin) * SHORT_A_NNZ_PER_LANE)
             return bin;
-    const bool huge = long_row_cost(b, a_nnz, products) >
-                      min(max(int64_t(HUGE_LEAST_COST), a.nnz / 2), int64_t(HUGE_MOST_COST));
-    // A dense accumulator is cleared and scanned in full, so it needs products enough to repay
-    // that. A huge row stays huge if it has so large a share of A that few others can be like it.
-    if (fitting.dense && products >= int64_t(b.column_count) * DENSE_PRODUCTS_PER_COLUMN &&
-        products >=
-            a_nnz * (a_nnz > a.nnz / MANY_ROWS ? DENSE_LEAST_IF_LAST : DENSE_LEAST_MEAN_LENGTH) &&
-        !(huge && a_nnz > a.nnz / HUGE_MOST_ROWS))
-        return DENSE;
-    for (int bin = MEDIUM_FIRST; bin <= fitting.last_medium; bin++)
+    for (int bin = MEDIUM_FIRST; bin <= last_medium; bin++)
         if (products <= medium_threads(bin) * ITEMS && a_nnz <= medium_threads(bin))
             return bin;
-    if (huge)
+    if (long_row_cost(b, a_nnz, products) >
+        min(max(int64_t(HUGE_LEAST_COST), a.nnz / 2), int64_t(HUGE_MOST_COST)))
         return HUGE_ROW;
     return products > VERY_LONG_PRODUCTS || a_nnz > VERY_LONG_A_NNZ ? VERY_LONG : LONG;
+}
+
+// The other methods put threads across B's rows, which must be long enough to occupy them. A huge
+// row stays huge if it has so large a share of A that few others can be like it.
+DEVICE bool is_candidate(const Csr &a, int bin, int64_t a_nnz, int64_t products) {
+    const bool suits_a_warp = a.row_count >= MANY_ROWS && a_nnz <= WARP_MOST_A_NNZ;
+    return bin > SHORT_LAST && !(bin == HUGE_ROW && a_nnz > a.nnz / HUGE_MOST_ROWS) &&
+           products >= a_nnz * (suits_a_warp ? WARP_LEAST_MEAN_LENGTH : DENSE_LEAST_MEAN_LENGTH);
 }
 
 // A team of 2^lane_bits lanes counts the products of one row. Teams past the last row count none,
 // and stay for the shuffles.
 __global__ void __launch_bounds__(CHOOSE_THREADS)
-    choose_row_bins(DeviceFactors factors, Fitting fitting, int lane_bits, uint8_t *bin_of,
+    choose_row_bins(DeviceFactors factors, int last_medium, int lane_bits, uint8_t *bin_of,
                     int64_t *row_nnz) {
-    static_assert(CLUSTERED_MOST_A_NNZ >= medium_threads(MEDIUM_LAST));
+    static_assert(WARP_MOST_A_NNZ >= medium_threads(MEDIUM_LAST));
     const Csr &a = factors.a, &b = factors.b;
     const int64_t row = thread_in_grid() >> lane_bits;
     const int lanes = 1 << lane_bits, lane = threadIdx.x & (lanes - 1);
     const int64_t first = row < a.row_count ? a.offsets[row] : 0;
     const int a_nnz = row < a.row_count ? int(a.offsets[row + 1] - first) : 0;
-    // A sampled row has too many entries to be short, medium or a candidate. It is never called
+    // A sampled row has too many entries to be short, medium or a warp's. It is never called
     // EMPTY, since the sample may have missed its products.
-    const bool sampled = a_nnz > CLUSTERED_MOST_A_NNZ;
+    const bool sampled = a_nnz > WARP_MOST_A_NNZ;
     const int stride = sampled ? a_nnz / SAMPLED_ENTRIES : 1,
               walked = sampled ? SAMPLED_ENTRIES : a_nnz;
     int64_t products = 0;
@@ -78,15 +72,13 @@ __global__ void __launch_bounds__(CHOOSE_THREADS)
     if (lane != 0 || row >= a.row_count)
         return;
 
-    int bin = choose_bin(factors, fitting, a_nnz, products);
+    int bin = choose_bin(factors, last_medium, a_nnz, products);
     if (products == 0 && !sampled) {
         bin = EMPTY;
         row_nnz[row] = 0;
-    } else if (bin > SHORT_LAST && bin <= LONG && !sampled && a.row_count >= MANY_ROWS &&
-               products >= a_nnz * CLUSTERED_LEAST_MEAN_LENGTH &&
-               products <= min(CLUSTERED_MOST_PRODUCTS, a_nnz * CLUSTERED_MOST_MEAN_LENGTH)) {
-        // Whether the products fall on few columns depends on B's columns, so keep both choices.
-        bin = (bin - MEDIUM_FIRST) << BIN_BITS | CANDIDATE;
+    } else if (is_candidate(a, bin, a_nnz, products)) {
+        reinterpret_cast<Candidate *>(row_nnz)[row] = {products, bin};
+        bin = CANDIDATE;
     }
     bin_of[row] = uint8_t(bin);
 }
@@ -97,9 +89,9 @@ Error *choose_bins(const DeviceFactors &factors, uint8_t *bin_of, int64_t *row_n
     const int64_t rows = factors.a.row_count;
     const int64_t mean_nnz = factors.a.nnz / larger(rows, 1);
     const int lane_bits = std::min(bits_for(divide_up(mean_nnz, CHOOSE_A_NNZ_PER_LANE)), 5);
-    Fitting fitting = {dense_rows_fit(factors.b.column_count, factors.a.type), MEDIUM_LAST};
-    while (!medium_bin_fits(fitting.last_medium, factors.a.type))
-        fitting.last_medium--;
+    int last_medium = MEDIUM_LAST;
+    while (!medium_bin_fits(last_medium, factors.a.type))
+        last_medium--;
     return launch(choose_row_bins, {divide_up(rows << lane_bits, CHOOSE_THREADS), CHOOSE_THREADS},
-                  factors, fitting, lane_bits, bin_of, row_nnz);
+                  factors, last_medium, lane_bits, bin_of, row_nnz);
 }

@@ -10,13 +10,13 @@ namespace {
 
 // A team takes a row of B. Columns rise, so a group's are adjacent, and the lane on its first one
 // gathers it. A row that is longer than any clustered row of C is given up.
-__global__ void __launch_bounds__(CLUSTERED_THREADS) group_rows(Csr b, GroupedRows grouped) {
+__global__ void __launch_bounds__(WARP_ROW_THREADS) group_rows(Csr b, GroupedRows grouped) {
     const int64_t row = thread_in_grid() / GROUPING_LANES;
     const int lane = lane_id() % GROUPING_LANES;
     const unsigned team = ((1U << GROUPING_LANES) - 1) << (lane_id() - lane);
     const int64_t first = row < b.row_count ? b.offsets[row] : 0;
     const int length = row < b.row_count ? int(b.offsets[row + 1] - first) : 0;
-    const int walked = length > clustered_columns(CLUSTERED_LAST) ? 0 : length;
+    const int walked = length > CLUSTERED_MOST_COLUMNS ? 0 : length;
     const int *__restrict__ columns = b.columns + first;
     int count = 0;
     for (int at = lane; __any_sync(ALL_LANES, at < walked); at += GROUPING_LANES) {
@@ -39,6 +39,6 @@ __global__ void __launch_bounds__(CLUSTERED_THREADS) group_rows(Csr b, GroupedRo
 Error *group_columns(const Csr &b, GroupedRows grouped) {
     return launch(
         group_rows,
-        {divide_up(int64_t(b.row_count) * GROUPING_LANES, CLUSTERED_THREADS), CLUSTERED_THREADS}, b,
+        {divide_up(int64_t(b.row_count) * GROUPING_LANES, WARP_ROW_THREADS), WARP_ROW_THREADS}, b,
         grouped);
 }

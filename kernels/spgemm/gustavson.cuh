@@ -1,5 +1,5 @@
-// Gustavson's loop for one row, which dense, clustered and sieved rows share: for each entry a(i,k)
-// in turn, add that multiple of row k of B into accumulators in shared memory.
+// Gustavson's loop for one row, which dense, hashed, clustered and sieved rows share: for each
+// entry a(i,k) in turn, add that multiple of row k of B into accumulators in shared memory.
 //
 // A step puts the threads of a warp or block across a stretch of B's row. Its columns are distinct,
 // so no two threads touch one accumulator. A barrier ends each step, so every sum grows in order of
@@ -7,6 +7,8 @@
 #pragma once
 
 #include "spgemm/phases.cuh"
+
+#include "primitives/search.cuh"
 
 // A row of B, and the value in A that multiplies it.
 template <typename Scalar>
@@ -39,7 +41,8 @@ DEVICE void add_scaled_rows(const Csr &b, const ScaledRow<Scalar> *scaled_rows, 
                 next += next < stop;
             }
             columns[step] = member < rest.length ? own_columns[rest.start] : -1;
-            b_values[step] = member < rest.length ? own_values[rest.start] : Scalar{};
+            b_values[step] =
+                has_bytes<Scalar> && member < rest.length ? own_values[rest.start] : Scalar{};
             a_values[step] = rest.value;
             rest.start += Threads;
             rest.length -= Threads;
@@ -52,31 +55,40 @@ DEVICE void add_scaled_rows(const Csr &b, const ScaledRow<Scalar> *scaled_rows, 
     }
 }
 
-// A whole row. `scaled_rows` is shared memory for Threads + 1, and sum_of(column) gives an
-// accumulator. One barrier comes before the first addition, and one after the last.
-template <int Threads, int Steps, typename Scalar, typename SumOf, typename Sync>
-DEVICE void accumulate_row(const DeviceFactors &factors, int row, ScaledRow<Scalar> *scaled_rows,
-                           SumOf sum_of, Sync sync) {
+// The same for a row's products in a range of columns. `scaled_rows` is shared memory for Threads +
+// 1. sync() comes before the first product and after the last, and step_sync() after each step.
+// With NoValue, only columns are read.
+template <int Threads, int Steps, typename Scalar, typename Add, typename Sync, typename StepSync,
+          typename GoOn>
+DEVICE void for_each_product(const DeviceFactors &factors, int row, ColumnRange range,
+                             ScaledRow<Scalar> *scaled_rows, Add add, Sync sync, StepSync step_sync,
+                             GoOn go_on) {
     const Csr &a = factors.a, &b = factors.b;
     const int member = threadIdx.x % Threads;
-    const auto add = [&](int column, Scalar a_value, Scalar b_value) {
-        if (column < 0)
-            return;
-        Scalar &sum = sum_of(column);
-        sum = multiply_add(a_value, b_value, sum);
-    };
-    for (int64_t first = a.offsets[row], end = a.offsets[row + 1]; first < end; first += Threads) {
+    for (int64_t first = a.offsets[row], end = a.offsets[row + 1]; first < end && go_on();
+         first += Threads) {
         ScaledRow<Scalar> own = {};
         if (first + member < end) {
-            const int k = a.columns[first + member];
-            own = {b.offsets[k], int(b.offsets[k + 1] - b.offsets[k]),
-                   static_cast<const Scalar *>(a.values)[first + member]};
+            if constexpr (has_bytes<Scalar>)
+                own.value = static_cast<const Scalar *>(a.values)[first + member];
+            const Stretch stretch = stretch_of(b, a.columns[first + member], range);
+            own.start = stretch.start;
+            own.length = int(stretch.end - stretch.start);
         }
         scaled_rows[member] = own;
         if (member == 0)
             scaled_rows[Threads] = {};
         sync();
         add_scaled_rows<Threads, Steps>(b, scaled_rows, int(min(end - first, int64_t(Threads))),
-                                        add, sync, [] { return true; });
+                                        add, step_sync, go_on);
+        sync();
     }
+}
+
+// By a warp, for all the columns.
+template <int Steps, typename Scalar, typename Add, typename GoOn>
+DEVICE void warp_for_each_product(const DeviceFactors &factors, int row,
+                                  ScaledRow<Scalar> *scaled_rows, Add add, GoOn go_on) {
+    const auto sync = [] { __syncwarp(); };
+    for_each_product<WARP, Steps>(factors, row, {0, INT_MAX}, scaled_rows, add, sync, sync, go_on);
 }

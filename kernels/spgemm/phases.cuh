@@ -22,16 +22,18 @@ struct alignas(8) ColumnGroup {
     unsigned mask;
 };
 
-// B's pattern as column groups. A row's groups start at the offset of its entries.
+// B's pattern as column groups. A row's groups start at the offset of its entries. A twin is a row
+// with the same columns as the one before it. All are NULL where they were not worth finding.
 struct GroupedRows {
     ColumnGroup *groups;
     int *lengths; // over CLUSTERED_MOST_GROUPS for a row that was given up
+    bool *a_twins, *b_twins;
 };
 
 // The arrays that a panel, which is a range of C's rows, goes into.
 struct PanelView {
     const int64_t *offsets; // of all of C
-    int first_row;
+    int first_row, end_row;
     int *columns;
     void *values;
 
@@ -56,27 +58,39 @@ struct BinLaunch {
     cudaStream_t stream;
 };
 
-// Whether a method's arrays fit in this card's shared memory.
-bool medium_bin_fits(int bin, ValueType type);
-bool dense_rows_fit(int columns, ValueType type);
+// A warp for each row, with so much shared memory.
+inline Grid warp_grid(const BinLaunch &work, size_t warp_bytes) {
+    const int threads =
+        threads_that_fit(WARP_ROW_THREADS, [&](int count) { return count / WARP * warp_bytes; });
+    return {divide_up(work.list.count, threads / WARP), threads, threads / WARP * warp_bytes,
+            work.stream};
+}
 
-// Sets each row's bin, and the nnz of those that are EMPTY.
+// Whether its arrays fit in this card's shared memory.
+bool medium_bin_fits(int bin, ValueType type);
+
+// Sets each row's bin. It sets the nnz of those that are EMPTY, and a Candidate for each of those.
 Error *choose_bins(const DeviceFactors &factors, uint8_t *bin_of, int64_t *row_nnz);
 
 Error *group_columns(const Csr &b, GroupedRows grouped);
-// Gives each candidate its final bin, and sets the nnz of those that are clustered. Without B's
-// groups, none is.
-Error *symbolic_candidate_rows(const BinLaunch &work, GroupedRows grouped, uint8_t *bin_of,
-                               int64_t *row_nnz);
+Error *find_twins(const Csr &matrix, bool *twins);
+// Gives each candidate its final bin. It sets the nnz of those that a warp will take, and the span
+// of the dense ones.
+Error *settle_candidate_rows(const BinLaunch &work, GroupedRows grouped, uint8_t *bin_of,
+                             int64_t *row_nnz, ColumnRange *spans);
 
-// The symbolic phase sets row_nnz[row] for each listed row. Dense rows go with the long ones.
+// The symbolic phase sets row_nnz[row] for each listed row.
 Error *symbolic_short_rows(const BinLaunch &work, int64_t *row_nnz);
 Error *symbolic_medium_rows(const BinLaunch &work, int64_t *row_nnz);
+Error *symbolic_dense_rows(const BinLaunch &work, const ColumnRange *spans, int64_t *row_nnz);
 Error *symbolic_long_rows(const BinLaunch &work, int64_t *row_nnz);
 
 // The numeric phase writes each listed row's columns, in rising order, and its values.
 Error *numeric_short_rows(const BinLaunch &work, PanelView panel);
 Error *numeric_medium_rows(const BinLaunch &work, PanelView panel);
-Error *numeric_dense_rows(const BinLaunch &work, PanelView panel);
+Error *numeric_dense_rows(const BinLaunch &work, const ColumnRange *spans, PanelView panel);
 Error *numeric_long_rows(const BinLaunch &work, PanelView panel);
 Error *numeric_clustered_rows(const BinLaunch &work, GroupedRows grouped, PanelView panel);
+Error *numeric_hashed_rows(const BinLaunch &work, PanelView panel);
+Error *numeric_twin_rows(const BinLaunch &work, GroupedRows grouped, PanelView panel);
+extern int knob[8];

@@ -28,6 +28,8 @@ struct SpgemmPlan {
     DeviceArray<int64_t> offsets; // of C; until the prefix sum, each row's nnz
     DeviceArray<ColumnGroup> groups;
     DeviceArray<int> group_counts;
+    DeviceArray<bool> a_twins, b_twins; // the second is not allocated where B is A
+    DeviceArray<ColumnRange> spans;
     RowBins all_rows;
     HugeEsc huge_rows;
     // The panel that was computed last. One that has all the rows uses `offsets`.
@@ -36,15 +38,15 @@ struct SpgemmPlan {
     DeviceArray<char> panel_values;
 
     GroupedRows grouped() const {
-        return {groups.get(), group_counts.get()};
+        return {groups.get(), group_counts.get(), a_twins.get(),
+                b_twins.get() ? b_twins.get() : a_twins.get()};
     }
 };
 
 // Whether a bin's rows join the launch for the bins above it. A kernel takes the smaller sizes of
 // its own method too, which saves a launch where they are few.
 bool joins(RowList rows, int bin, const BinLaunch &work) {
-    const bool smaller_size = bin != EMPTY && bin != SHORT_LAST && bin < MEDIUM_LAST;
-    return bin == VERY_LONG || ((smaller_size || bin >= CLUSTERED_FIRST) && work.list.count &&
+    return bin == VERY_LONG || (has_larger_size(bin) && work.list.count &&
                                 rows.count <= std::max(FEW_ROWS, work.list.count / FEW_ROWS_RATIO));
 }
 
@@ -68,17 +70,25 @@ Error *for_each_launch(const SpgemmPlan &plan, const RowBins &bins, int last_bin
 
 // Runs the candidates' symbolic phase, and bins the rows again. Afterwards no row is a CANDIDATE.
 Error *settle_candidates(SpgemmPlan &plan) {
-    const Csr &b = plan.factors.b;
+    const Csr &a = plan.factors.a, &b = plan.factors.b;
     const RowList candidates = plan.all_rows.of(CANDIDATE);
     const int64_t bytes = b.nnz * sizeof(ColumnGroup) + b.row_count * sizeof(int);
-    if (candidates.count >= b.nnz / B_NNZ_PER_CANDIDATE && bytes <= plan.spare_bytes) {
+    if (a.row_count >= MANY_ROWS && candidates.count >= b.nnz / B_NNZ_PER_CANDIDATE &&
+        bytes <= plan.spare_bytes) {
         plan.spare_bytes -= bytes;
         TRY(plan.group_counts.allocate(b.row_count));
         TRY(plan.groups.allocate(b.nnz));
         TRY(group_columns(b, plan.grouped()));
+        TRY(plan.a_twins.allocate(a.row_count));
+        TRY(find_twins(a, plan.a_twins.get()));
+        if (b.offsets != a.offsets || b.columns != a.columns || b.row_count != a.row_count) {
+            TRY(plan.b_twins.allocate(b.row_count));
+            TRY(find_twins(b, plan.b_twins.get()));
+        }
     }
-    TRY(symbolic_candidate_rows({plan.factors, candidates}, plan.grouped(), plan.bin_of.get(),
-                                plan.offsets.get()));
+    TRY(plan.spans.allocate(a.row_count));
+    TRY(settle_candidate_rows({plan.factors, candidates}, plan.grouped(), plan.bin_of.get(),
+                              plan.offsets.get(), plan.spans.get()));
     return plan.all_rows.build(plan.bin_of.get(), 0, plan.factors.a.row_count);
 }
 
@@ -95,13 +105,16 @@ Error *symbolic(const Csr *a, const Csr *b, SpgemmOptions options, void **handle
         TRY(settle_candidates(*plan));
     TRY(plan->huge_rows.symbolic(plan->factors, plan->all_rows.of(HUGE_ROW), plan->spare_bytes,
                                  row_nnz));
-    // Clustered rows have their nnz by now, and so have the huge ones if they were taken.
+    // The rows that a warp takes have their nnz by now, and so have the huge ones if they were
+    // taken.
     const int last_symbolic = plan->huge_rows.taken() ? LONG : HUGE_ROW;
     TRY(for_each_launch(*plan, plan->all_rows, last_symbolic, [&](const BinLaunch &work) {
         if (work.bin <= SHORT_LAST)
             return symbolic_short_rows(work, row_nnz);
-        return work.bin <= MEDIUM_LAST ? symbolic_medium_rows(work, row_nnz)
-                                       : symbolic_long_rows(work, row_nnz);
+        if (work.bin <= MEDIUM_LAST)
+            return symbolic_medium_rows(work, row_nnz);
+        return work.bin <= DENSE_LAST ? symbolic_dense_rows(work, plan->spans.get(), row_nnz)
+                                      : symbolic_long_rows(work, row_nnz);
     }));
     TRY(exclusive_sum(row_nnz, rows + 1LL));
     return fetch(nnz, row_nnz + rows);
@@ -112,18 +125,22 @@ Error *copy_offsets(void *handle, int64_t *offsets) {
     return fetch(offsets, plan.offsets.get(), plan.factors.a.row_count + 1LL);
 }
 
-Error *launch_numeric(const SpgemmPlan &plan, const RowBins &bins, PanelView panel, int end_row) {
-    return for_each_launch(plan, bins, CLUSTERED_LAST, [&](const BinLaunch &work) {
+Error *launch_numeric(const SpgemmPlan &plan, const RowBins &bins, PanelView panel) {
+    return for_each_launch(plan, bins, TWINS_LAST, [&](const BinLaunch &work) {
         if (work.bin <= SHORT_LAST)
             return numeric_short_rows(work, panel);
         if (work.bin <= MEDIUM_LAST)
             return numeric_medium_rows(work, panel);
-        if (work.bin == DENSE)
-            return numeric_dense_rows(work, panel);
+        if (work.bin <= DENSE_LAST)
+            return numeric_dense_rows(work, plan.spans.get(), panel);
         if (work.bin == HUGE_ROW && plan.huge_rows.taken())
-            return plan.huge_rows.numeric(work, panel, end_row);
-        return work.bin <= HUGE_ROW ? numeric_long_rows(work, panel)
-                                    : numeric_clustered_rows(work, plan.grouped(), panel);
+            return plan.huge_rows.numeric(work, panel, panel.end_row);
+        if (work.bin <= HUGE_ROW)
+            return numeric_long_rows(work, panel);
+        if (work.bin <= HASHED_LAST)
+            return numeric_hashed_rows(work, panel);
+        return work.bin <= CLUSTERED_LAST ? numeric_clustered_rows(work, plan.grouped(), panel)
+                                          : numeric_twin_rows(work, plan.grouped(), panel);
     });
 }
 
@@ -152,9 +169,9 @@ Error *numeric(void *handle, RowRange range, Csr *panel) {
               plan.panel_values.get(),
               &device_space,
               true};
-    return launch_numeric(plan, whole ? plan.all_rows : some_rows,
-                          {plan.offsets.get(), range.first, panel->columns, panel->values},
-                          range.end);
+    return launch_numeric(
+        plan, whole ? plan.all_rows : some_rows,
+        {plan.offsets.get(), range.first, range.end, panel->columns, panel->values});
 }
 
 } // namespace

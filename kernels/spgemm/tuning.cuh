@@ -8,7 +8,7 @@
 
 // A row's team has a lane for so many entries of A's mean row. Both are estimates.
 constexpr int CHOOSE_THREADS = 256, CHOOSE_A_NNZ_PER_LANE = 4;
-// The products of a row with more than CLUSTERED_MOST_A_NNZ entries are judged from so many.
+// The products of a row with more than WARP_MOST_A_NNZ entries are judged from so many.
 // Estimate.
 constexpr int SAMPLED_ENTRIES = 64;
 // A bin joins the launch of the next size up if it has at most so many rows, or so many times fewer
@@ -56,17 +56,22 @@ constexpr int VERY_LONG_PRODUCTS = 1 << 15, VERY_LONG_A_NNZ = 2048;
 
 // Dense rows
 
-// A dense row has at least so many products for each column of C. Estimate.
+// The size of the accumulator, which is 12, 24 or 48 KiB. Four of the largest fit on an H100's
+// multiprocessor. Limit: with about 8 KiB of other arrays, it must fit in 64 KiB.
+HOST_DEVICE constexpr int dense_bytes_of(int bin) {
+    return (12 << 10) << (bin - DENSE_FIRST);
+}
+
+// A dense row has at least so many products for each column of its span. Estimate.
 constexpr int DENSE_PRODUCTS_PER_COLUMN = 1;
-// Each row of B costs at least one barrier, so the rows that it meets must be so long on average.
-// The second number is for a row with more than one in MANY_ROWS of A's entries, which would end
-// last. Estimates.
+// Each row of B costs at least one barrier for each window, so its stretches must be so long on
+// average. The second number is for a row with more than one in MANY_ROWS of A's entries, which
+// would end last. Estimates.
 constexpr int DENSE_LEAST_MEAN_LENGTH = 24, DENSE_LEAST_IF_LAST = 96;
+// The span of a row with more entries of A than this is taken to be all of C's columns. Estimate.
+constexpr int SPAN_MOST_A_NNZ = 4096;
 // Estimate.
 constexpr int DENSE_THREADS = 128;
-// The accumulator's size, with its flags. Estimate; two such blocks fit on an H100's
-// multiprocessor.
-constexpr int DENSE_MOST_BYTES = 88 << 10;
 
 // Huge rows
 
@@ -83,29 +88,44 @@ constexpr int HUGE_MOST_ROWS = 64, HUGE_MOST_PRODUCTS = 1 << 25;
 // number.
 constexpr int HUGE_BYTES_PER_PRODUCT = 80;
 
-// Clustered rows
+// Rows that a warp takes: hashed, clustered and twin rows
 
-// A warp's accumulators. Estimates.
-HOST_DEVICE constexpr int clustered_columns(int bin) {
-    return bin == CLUSTERED_FIRST ? 128 : bin < CLUSTERED_LAST ? 384 : 1024;
+// Their rows of B are long enough on average to occupy a warp. Estimate.
+constexpr int WARP_LEAST_MEAN_LENGTH = 8;
+// They are small enough for one. Estimates. Limit: the first is at least the largest medium block,
+// so that a medium row's products are counted exactly.
+constexpr int WARP_MOST_A_NNZ = 512, WARP_MOST_PRODUCTS = 1 << 17;
+// A lane has the loads of so many steps in flight. Both are estimates.
+constexpr int WARP_ROW_THREADS = 128, WARP_STEPS = 4;
+
+// The most columns of a hashed row: 128, 256 or 512. Its table has twice as many places. Limit: a
+// warp can insert 32 * WARP_STEPS columns between two checks of their number.
+HOST_DEVICE constexpr int hashed_columns(int bin) {
+    return 128 << (bin - HASHED_FIRST);
 }
 
-// A candidate's rows of B are long enough on average to occupy a warp, and at most a quarter as
-// long as the most columns that it may have. Estimates.
-constexpr int CLUSTERED_LEAST_MEAN_LENGTH = 8;
-constexpr int CLUSTERED_MOST_MEAN_LENGTH = clustered_columns(CLUSTERED_LAST) / 4;
-// A candidate is small enough for one warp. Estimates. Limit: the first is at least the largest
-// medium block, so that a medium row's products are counted exactly.
-constexpr int CLUSTERED_MOST_A_NNZ = 512, CLUSTERED_MOST_PRODUCTS = 1 << 17;
-// A lane has the loads of so many steps in flight. Both are estimates.
-constexpr int CLUSTERED_THREADS = 128, CLUSTERED_STEPS = 4;
+// The most columns of a clustered or twin row, for each of their four sizes. Estimates.
+HOST_DEVICE constexpr int clustered_columns(int size) {
+    return size == 0 ? 128 : size < 3 ? 384 * size : 1024;
+}
+
+constexpr int CLUSTERED_SIZES = CLUSTERED_LAST - CLUSTERED_FIRST + 1;
+constexpr int CLUSTERED_MOST_COLUMNS = clustered_columns(CLUSTERED_SIZES - 1);
+// A clustered row's rows of B have on average at most so many groups for four columns. Estimate.
+constexpr int CLUSTERED_GROUPS_PER_4 = 3;
+// A warp takes so many twins together, with so many of B's rows and so many steps of each in
+// flight.
+constexpr int TWINS = 3, TWIN_B_ROWS = 3, TWIN_STEPS = 3;
+// A run of twins is cut at each multiple of this, which bounds the search for its start. Derived:
+// blocks of 2, 3, 4, 6 or 8 rows are not cut.
+constexpr int LONGEST_TWIN_RUN = 192;
 // The hash table has 256 places. Estimate. Limit: a place is kept in a byte.
 constexpr int CLUSTERED_TABLE_BITS = 8;
-// Derived: between two checks of their number, a warp can insert 32 * CLUSTERED_STEPS groups, and
+// Derived: between two checks of their number, a warp can insert 32 * WARP_STEPS groups, and
 // the table must still have a place for each.
 constexpr int CLUSTERED_MOST_GROUPS = 128;
 // The team that finds the groups of a row of B. Estimate.
 constexpr int GROUPING_LANES = 8;
 // Grouping B's columns is not repaid unless there is a candidate for so many of its entries.
 // Estimate.
-constexpr int B_NNZ_PER_CANDIDATE = 2048;
+constexpr int B_NNZ_PER_CANDIDATE = 384;

@@ -6,6 +6,7 @@ namespace {
 
 // Counts of partial sums and of split rows share a word, so that one prefix sum serves both.
 constexpr int PARTIALS_SHIFT = 32;
+constexpr int CLASS_BITS = 6;
 
 HOST_DEVICE int partials_of(int64_t counts) {
     return int(counts >> PARTIALS_SHIFT);
@@ -26,14 +27,7 @@ __global__ void count_partials(Csr matrix, int longest, int64_t *counts) {
     counts[row] = pieces > 1 ? pieces << PARTIALS_SHIFT | 1 : 0;
 }
 
-// Within a window, longer pieces come first.
-DEVICE uint64_t key_of(int64_t place, int length, int window_bits) {
-    constexpr int CLASSES = 1 << LENGTH_CLASS_BITS;
-    return (place >> window_bits) * CLASSES + max(CLASSES - 1 - width_of((length + 3) / 4), 0);
-}
-
-__global__ void cut_rows(Csr matrix, const int64_t *before, Piece *pieces, SplitRow *split_rows,
-                         uint64_t *keys, int64_t *places, int window_bits) {
+__global__ void cut_rows(Csr matrix, const int64_t *before, Piece *pieces, SplitRow *split_rows) {
     if (thread_in_grid() >= matrix.row_count)
         return;
     const int row = int(thread_in_grid()), first_partial = partials_of(before[row]);
@@ -45,19 +39,56 @@ __global__ void cut_rows(Csr matrix, const int64_t *before, Piece *pieces, Split
         const int64_t place = int64_t(row) + first_partial - splits_of(before[row]) + i;
         const int64_t start = length * i / count, end = length * (i + 1) / count;
         pieces[place] = {first + start, int(end - start), partials ? ~(first_partial + i) : row};
-        keys[place] = key_of(place, int(end - start), window_bits);
-        places[place] = place;
     }
 }
 
-__global__ void permute_pieces(const Piece *from, const int64_t *order, int64_t count, Piece *to) {
-    if (thread_in_grid() < count)
-        to[thread_in_grid()] = from[order[thread_in_grid()]];
+// Within a window, the longer pieces come first. Lengths count as alike within half an octave,
+// which is a float's exponent and the first bit after it.
+__global__ void make_keys(const Piece *pieces, int64_t count, uint64_t *keys, int64_t *places) {
+    const int64_t place = thread_in_grid();
+    if (place >= count)
+        return;
+    const int length_class = __float_as_int(float(pieces[place].length + 4)) >> 22;
+    keys[place] =
+        uint64_t(place >> WINDOW_BITS) << CLASS_BITS | (~length_class & ((1 << CLASS_BITS) - 1));
+    places[place] = place;
+}
+
+__global__ void measure_slices(const Piece *pieces, const int64_t *order, int64_t count, int teams,
+                               int64_t slices, int64_t *sizes, int *targets) {
+    const int64_t index = thread_in_grid();
+    const Piece piece = index < count ? pieces[order[index]] : Piece{0, 0, INT_MAX};
+    int longest = piece.length;
+    for (int distance = 1; distance < teams; distance *= 2)
+        longest = max(longest, __shfl_xor_sync(ALL_LANES, longest, distance));
+    if (index >= slices * teams)
+        return;
+    targets[index] = piece.target;
+    if (index % teams == 0)
+        sizes[index / teams] = int64_t(longest) * teams;
+}
+
+template <typename Scalar>
+__global__ void fill_slices(Csr matrix, const Piece *pieces, const int64_t *order, int64_t count,
+                            int teams, int64_t slices, const int64_t *starts, int *columns,
+                            Scalar *values) {
+    const int64_t slice = thread_in_grid() / WARP, index = slice * teams + lane_id() % teams;
+    if (slice >= slices)
+        return;
+    const Piece piece = index < count ? pieces[order[index]] : Piece{};
+    int step = lane_id() / teams;
+    for (int64_t at = starts[slice] + lane_id(); at < starts[slice + 1];
+         at += WARP, step += WARP / teams) {
+        columns[at] = step < piece.length ? matrix.columns[piece.first + step] : -1;
+        values[at] = step < piece.length
+                         ? static_cast<const Scalar *>(matrix.values)[piece.first + step]
+                         : Scalar{};
+    }
 }
 
 } // namespace
 
-Error *Pieces::build(const Csr &matrix) {
+Error *Pieces::build(const Csr &matrix, int teams) {
     const int64_t rows = matrix.row_count;
     const int longest = int(
         std::clamp<int64_t>(2 * matrix.nnz / larger(rows, 1), spmm_tune.least_piece, MOST_PIECE));
@@ -74,15 +105,29 @@ Error *Pieces::build(const Csr &matrix) {
     DeviceArray<Piece> unsorted;
     DeviceArray<uint64_t> keys, sorted_keys;
     TRY(split_rows.allocate(split_count));
-    TRY(list.allocate(count));
     TRY(unsorted.allocate(count));
     TRY(keys.allocate(count));
     TRY(sorted_keys.allocate(count));
     TRY(places.allocate(count));
     TRY(order.allocate(count));
-    TRY(launch(cut_rows, item_grid(rows), matrix, before.get(), unsorted.get(), split_rows.get(),
-               keys.get(), places.get(), spmm_tune.window_bits));
+    TRY(launch(cut_rows, item_grid(rows), matrix, before.get(), unsorted.get(), split_rows.get()));
+    TRY(launch(make_keys, item_grid(count), unsorted.get(), count, keys.get(), places.get()));
     TRY(radix_sort(keys.get(), sorted_keys.get(), places.get(), order.get(), count,
-                   bits_for((count >> spmm_tune.window_bits) + 1) + LENGTH_CLASS_BITS));
-    return launch(permute_pieces, item_grid(count), unsorted.get(), order.get(), count, list.get());
+                   bits_for((count >> WINDOW_BITS) + 1) + CLASS_BITS));
+    slice_count = divide_up(count, teams);
+    TRY(starts.allocate(slice_count + 1));
+    TRY(targets.allocate(slice_count * teams));
+    TRY(launch(measure_slices, item_grid(slice_count * teams), unsorted.get(), order.get(), count,
+               teams, slice_count, starts.get(), targets.get()));
+    TRY(exclusive_sum(starts.get(), slice_count + 1));
+    int64_t padded = 0;
+    TRY(fetch(&padded, starts.get() + slice_count));
+    TRY(columns.allocate(padded));
+    TRY(values.allocate(padded * int64_t(type_size(matrix.type))));
+    return with_scalar(matrix.type, [&](auto scalar) {
+        using Scalar = decltype(scalar);
+        return launch(fill_slices<Scalar>, item_grid(slice_count * WARP), matrix, unsorted.get(),
+                      order.get(), count, teams, slice_count, starts.get(), columns.get(),
+                      reinterpret_cast<Scalar *>(values.get()));
+    });
 }

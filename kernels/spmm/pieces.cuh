@@ -22,9 +22,12 @@ struct SplitRow {
 
 struct Pieces {
     int64_t count = 0, partial_count = 0, split_count = 0;
-    DeviceArray<Piece> list;
+    int64_t slice_count = 0;
+    DeviceArray<int64_t> starts;
+    DeviceArray<int> targets, columns;
+    DeviceArray<char> values;
     DeviceArray<SplitRow> split_rows;
 
     // Waits for the device.
-    Error *build(const Csr &matrix);
+    Error *build(const Csr &matrix, int teams);
 };

@@ -4,7 +4,7 @@
 #include "spmm/pieces.cuh"
 
 struct BlockProduct {
-    Csr a = {};
+    int lane_bits = 0;
     Pieces pieces;
     DeviceArray<char> partials;
 

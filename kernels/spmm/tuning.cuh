@@ -2,9 +2,9 @@
 #pragma once
 
 struct SpmmTune {
-    int lanes, vectors, steps, threads, rounds, window_bits, strips_outside, least_piece;
+    int lanes, vectors, steps, threads, least_piece;
 };
 extern SpmmTune spmm_tune;
 
 constexpr int MOST_PIECE = 512;
-constexpr int LENGTH_CLASS_BITS = 3;
+constexpr int WINDOW_BITS = 10;

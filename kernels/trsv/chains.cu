@@ -35,14 +35,12 @@ __global__ void assign_chains(OrderedTriangle t, const int64_t *first_teams, int
 
 } // namespace
 
-int solve_shift;
 Error *Chains::build(const Csr &matrix, bool upper) {
     const int64_t rows = matrix.row_count;
     const int64_t batch =
         divide_up(BATCH_QUARTERS_OF_MEAN * (matrix.nnz - rows), 4 * larger(rows, 1));
     triangle = {matrix, upper,
-                1 << std::clamp(bits_for(divide_up(batch, DEPENDENCIES_PER_LANE)) - solve_shift,
-                                !solve_shift ? 1 : 0, 5)};
+                1 << std::clamp(bits_for(divide_up(batch, DEPENDENCIES_PER_LANE)), 1, 5)};
     DeviceArray<int64_t> first_teams;
     TRY(first_teams.allocate(rows + 1));
     TRY(launch(count_teams, item_grid(rows), triangle, first_teams.get()));

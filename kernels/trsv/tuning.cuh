@@ -28,3 +28,8 @@ constexpr int JACOBI_FIRST_QUEUED = 16, JACOBI_MOST_QUEUED = 128;
 // warp can have where a sum takes 16 bytes. In type z it holds half, since all would take a block
 // past the 48 KiB that static arrays may have.
 constexpr int JACOBI_STAGED_BYTES = 4096;
+
+struct SolveTune {
+    int threads, per_sm, least_rows, eager, rounds, sleep;
+};
+extern SolveTune solve_tune;

@@ -107,6 +107,7 @@ typedef struct {
     // op(A) for A. `upper` is about A before that.
     bool by_column;
     Op op;
+    bool is_repeated; // it will be run many times, which repays more analysis
 } PlanOperands;
 
 // An operation that analyses its matrix once, and can then be run any number of times.

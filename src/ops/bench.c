@@ -49,6 +49,11 @@ static Error *time_runs(Timed timed, Trial *trial, BenchPlan plan, Times *result
     return NULL;
 }
 
+static Error *prepare_and_call(Trial *trial) {
+    TRY(trial->operation->prepare(trial));
+    return trial->operation->repeat(trial);
+}
+
 static Error *time_algorithm(Trial *trial, BenchPlan plan, double give_up, Timing *timing) {
     const Operation *operation = trial->operation;
     const Backend *backend = trial->engine.backend;
@@ -58,11 +63,16 @@ static Error *time_algorithm(Trial *trial, BenchPlan plan, double give_up, Timin
     if (operation->prepare && backend->last_seconds) { // its set-up is within its call
         TRY(operation->prepare(trial));
     } else if (operation->prepare) {
-        plan.budget /= 2;
+        plan.budget /= 3;
+        trial->is_repeated = false;
+        TRY(time_runs((Timed){prepare_and_call, 1, INFINITY}, trial, plan, &timing->once));
+        trial->is_repeated = true;
         TRY(time_runs((Timed){operation->prepare, 1, INFINITY}, trial, plan, &timing->setup));
     }
     const int calls = backend->last_seconds ? 1 : operation->calls_per_timing;
     TRY(time_runs((Timed){operation->repeat, calls, give_up}, trial, plan, &timing->call));
+    if (!timing->once.runs)
+        timing->once = timing->call;
     timing->is_whole_process = backend->last_seconds && !backend->last_seconds(&(double){0});
     timing->peak_bytes = take_peak ? take_peak() : NAN;
     return NULL;

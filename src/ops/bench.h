@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     int algorithm; // ANY_ALGORITHM where the back end has no choice
     Times call, setup;
+    Times once;            // set-up and call together, as a command that makes one call has them
     bool is_whole_process; // of a program that did not time itself
     double peak_bytes;     // on the device, operands included; NaN on the host
     double flops, bytes;   // of one call

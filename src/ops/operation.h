@@ -27,6 +27,7 @@ typedef struct {
     void *state; // the operation's own, zeroed at first
     Engine engine;
     int algorithm;
+    bool is_repeated; // as in PlanOperands
     // Set by `load`. The work is that of one call; `place` and `repeat` may refine it.
     ValueType type;
     Sizes sizes;

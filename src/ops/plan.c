@@ -119,6 +119,7 @@ Error *plan_prepare(Trial *trial) {
         .sweeps = by_columns ? &plan->columns.sweeps : &plan->sweeps,
         .by_column = storage_of(trial) == STORAGE_CSC,
         .op = handed,
+        .is_repeated = trial->is_repeated,
     };
     return plan->functions->prepare(operands, trial->algorithm, &plan->handle);
 }

@@ -54,13 +54,18 @@ static void spgemm_is_right_for_every_kind_of_row(void **state) {
         {{60, 2000, 0, 600}, {2000, 100000, 0, 60}},      // medium
         {{1030, 200, 0, 14}, {200, 1400, 20, 150, 200}},  // clustered
         {{1030, 200, 0, 40, 30}, {200, 500, 20, 40, 40}}, // clustered on few columns
-        {{20, 300, 30, 300}, {300, 3000, 100, 400}},      // dense
-        {{8, 3000, 100, 1500}, {3000, 19000, 0, 200}},    // long
-        {{8, 3000, 600, 2900}, {3000, 900, 0, 14}},       // long, with few sums
-        {{4, 900, 300, 600}, {900, 700000, 0, 300}},      // long, in several windows
-        {{3, 3000, 2000, 3000}, {3000, 1, 0, 1}},         // one column takes every product
-        {{4, 40000, 25000, 90000}, {40000, 900, 0, 9}},   // huge
-        {{2, 40000, 60000, 60000}, {40000, 30, 0, 3}},    // huge, with long sums
+        {{1030, 30, 0, 60}, {30, 90000, 25, 30}},         // hashed, in the largest table
+        {{1030, 25, 20, 60}, {25, 9000, 8, 12}},          // hashed
+        {{1030, 40, 60, 60}, {40, 120, 12, 14}},     // hashed under the cap, in the smallest table
+        {{20, 300, 30, 300}, {300, 3000, 100, 400}}, // dense
+        {{1030, 900, 9, 12, 20}, {900, 90000, 40, 200, 900}}, // dense in the row's own span
+        {{6, 200, 150, 300}, {200, 30000, 900, 1200}},        // dense, in several windows
+        {{8, 3000, 100, 1500}, {3000, 19000, 0, 200}},        // long
+        {{8, 3000, 600, 2900}, {3000, 900, 0, 14}},           // long, with few sums
+        {{4, 900, 300, 600}, {900, 700000, 0, 300}},          // long, in several windows
+        {{3, 3000, 2000, 3000}, {3000, 1, 0, 1}},             // one column takes every product
+        {{4, 40000, 25000, 90000}, {40000, 900, 0, 9}},       // huge
+        {{2, 40000, 60000, 60000}, {40000, 30, 0, 3}},        // huge, with long sums
     };
     for (int i = 0; i < LENGTH(cases); i++) {
         for (ValueType type = 0; (int)type < WORKING_TYPES; type++) {
@@ -108,6 +113,22 @@ static void spgemm_is_right_where_rows_repeat(void **state) {
         Csr b = repeating_rows(&random, (Recipe){a.column_count, recipe.columns, 0, length},
                                (int)draw_below(&random, 3), type);
         assert_right(engine, &(Product){&a, &b, .epilogue = PLAIN}, INT64_MAX);
+    }
+}
+
+// Both have runs of twins, of any length. A cap that leaves room for B's groups cuts sets of them.
+static void spgemm_is_right_for_every_size_of_twins(void **state) {
+    const Engine engine = engine_of(state);
+    for (uint64_t seed = 0; seed < 2 * WORKING_TYPES; seed++) {
+        Random random = {seed};
+        const ValueType type = seed % WORKING_TYPES;
+        SCOPED(csr_free) Csr a = repeating_rows(&random, (Recipe){1030, 400, 20, 70, 45}, 0, type);
+        SCOPED(csr_free)
+        Csr b = repeating_rows(
+            &random,
+            (Recipe){400, seed < WORKING_TYPES ? 200 : 900, 10, seed < WORKING_TYPES ? 40 : 600}, 0,
+            type);
+        assert_right(engine, &(Product){&a, &b, .epilogue = PLAIN}, seed % 3 ? INT64_MAX : 1 << 20);
     }
 }
 
@@ -264,6 +285,7 @@ SUITE(spgemm, ON_BACKEND(a_goes_in_slabs_where_it_does_not_fit_beside_b, cpu),
       ON_BACKEND(a_goes_in_slabs_where_it_does_not_fit_beside_b, gpu),
       ON_EACH_BACKEND(spgemm_is_right_for_any_shape_type_and_option),
       ON_EACH_BACKEND(spgemm_is_right_for_every_kind_of_row),
+      ON_BACKEND(spgemm_is_right_for_every_size_of_twins, gpu),
       ON_BACKEND(spgemm_is_right_for_every_team_and_key_width, gpu),
       ON_EACH_BACKEND(spgemm_is_right_where_rows_repeat),
       ON_EACH_BACKEND(spgemm_is_right_where_columns_are_packed),

@@ -27,8 +27,10 @@ void assert_no_faults(const Verdict *verdict) {
     const Finding *worst = &verdict->worst[0];
     if (verdict->faults)
         fail_msg("%" PRId64 " faults; the worst is of kind %d at (%" PRId64 ", %" PRId64
-                 "), share %g",
-                 verdict->faults, worst->kind, worst->row, worst->column, worst->share);
+                 "): %g for %g",
+                 verdict->faults, worst->kind, worst->row, worst->column,
+                 value_get(&worst->got, worst->got_type, 0).re,
+                 value_get(&worst->expected, worst->expected_type, 0).re);
 }
 
 static void say_nothing(const char *text, ...) {

@@ -14,6 +14,7 @@ typedef struct {
     Dense x;
     SweepRecord records[MOST_SWEEPS];
     int sweeps;
+    bool is_repeated;
 } Solved;
 
 static void solved_free(Solved *solved) {
@@ -50,7 +51,8 @@ static void solve(Engine engine, Solved *solved, Method method) {
     assert_ok(dense_allocate(&x, engine.space));
     Sweeps sweeps = {NULL, {STOP_AT_BOUND}, MOST_SWEEPS, solved->records};
     void *plan = NULL;
-    assert_ok(solver->prepare((PlanOperands){&triangle, NULL, &b, &x, system->upper, &sweeps},
+    assert_ok(solver->prepare((PlanOperands){&triangle, NULL, &b, &x, system->upper, &sweeps,
+                                             .is_repeated = solved->is_repeated},
                               ANY_ALGORITHM, &plan));
     assert_ok(solver->run(plan));
     solver->end(plan);
@@ -68,6 +70,13 @@ static void assert_solves_by(Engine engine, const Csr *matrix, bool upper, Metho
     assert_ok(system_check_residual(&solved.system, &solved.x, (Tolerance){0}, &verdict));
     assert_no_faults(&verdict);
     assert_true(solved.sweeps < MOST_SWEEPS);
+    if (backend_supports(engine.backend, FEATURE_VENDOR) || method != METHOD_DIRECT || width != 1)
+        return;
+    SCOPED(dense_free) Dense once = {0};
+    assert_ok(dense_copy(&solved.x, &host_space, &once));
+    solved.is_repeated = true;
+    solve(engine, &solved, method);
+    assert_memory_equal(solved.x.values, once.values, dense_bytes(&once));
 }
 
 static void assert_solves(Engine engine, const Csr *matrix, bool upper) {

@@ -73,7 +73,9 @@ static void end(void *handle) {
 
 static bool suits_spmv(int algorithm, bool is_block, Storage storage) {
     return (spmv_form(algorithm) != AS_VECTORS) == is_block &&
-           spmv_number(algorithm, storage != STORAGE_COO);
+           spmv_number(algorithm, storage == STORAGE_COO   ? FOR_COO
+                                  : storage == STORAGE_CSR ? FOR_CSR
+                                                           : FOR_CSC);
 }
 
 static bool suits_trsv(int algorithm, bool is_block, UNUSED Storage storage) {

@@ -6,13 +6,15 @@ static const char *const spmv_algorithms[] = {"1",    "2",    "row1", "row2", "r
 enum { SPMV_ALG1, SPMV_ALG2, SPMM_BY_ROW, SPMM_ALGORITHMS = 4 };
 enum { SPMM_BY_COLUMN = SPMM_BY_ROW + SPMM_ALGORITHMS };
 
-// The library's own numbers, for COO and then for CSR and CSC. Their names differ between versions.
-static const int spmv_numbers[2][2] = {{1, 4}, {2, 3}};
-static const int spmm_numbers[2][SPMM_ALGORITHMS] = {{1, 2, 3, 5}, {4, 6, 12, 0}};
+// The library's own numbers, whose names differ between versions, for COO, CSR and CSC. A storage
+// lacks those that are 0.
+enum { FOR_COO, FOR_CSR, FOR_CSC };
+static const int spmv_numbers[][SPMM_BY_COLUMN] = {
+    {1, 4, 1, 2, 3, 5}, {2, 3, 4, 6, 12}, {2, 3, 4, 6}};
 
-// The default is the one that cuSPARSE says gives the same bits on every run.
+// The second of each is the one that gives the same bits on every run, where any does.
 static inline int spmv_default(const DenseOperands *operands) {
-    return operands->width == 1 ? SPMV_ALG2 : SPMM_BY_ROW + (operands->matrix.offsets ? 2 : 1);
+    return operands->width == 1 ? SPMV_ALG2 : SPMM_BY_ROW + 1;
 }
 
 static inline DenseForm spmv_form(int algorithm) {
@@ -21,11 +23,9 @@ static inline DenseForm spmv_form(int algorithm) {
                                         : AS_BLOCKS_BY_COLUMN;
 }
 
-// It is 0 where the storage has no such algorithm.
-static inline int spmv_number(int algorithm, int has_offsets) {
-    return algorithm < SPMM_BY_ROW
-               ? spmv_numbers[has_offsets][algorithm]
-               : spmm_numbers[has_offsets][(algorithm - SPMM_BY_ROW) % SPMM_ALGORITHMS];
+static inline int spmv_number(int algorithm, int storage) {
+    return spmv_numbers[storage]
+                       [algorithm < SPMM_BY_COLUMN ? algorithm : algorithm - SPMM_ALGORITHMS];
 }
 
 typedef struct {
@@ -49,9 +49,9 @@ static inline Error *spmv_prepare(SpmvCalls *calls, const DenseOperands *operand
     calls->y_bytes = (size_t)(out_rows(operands) * operands->width) * a->value_size;
     // cuSPARSE does not promise to leave Y unread when beta is 0.
     TRY(device_zero(calls->y, calls->y_bytes));
-    calls->number = spmv_number(algorithm, a->offsets != NULL);
+    calls->number = spmv_number(algorithm, a->by_column ? FOR_CSC : a->offsets ? FOR_CSR : FOR_COO);
     if (!calls->number)
-        return unsupported("this algorithm for any storage but COO");
+        return unsupported("this algorithm for this storage");
     if (!a->nnz || !operands->width)
         return NULL;
     TRY(dense_call_begin(&calls->call, operands, spmv_form(algorithm)));

@@ -1,0 +1,146 @@
+// Settles each candidate's bin, with a warp for each, by trying the methods that depend on where
+// B's columns lie. A try that succeeds for a warp's method is also that row's symbolic phase. A try
+// stops as soon as its table is too full, so a failure costs less than the row will.
+#include "spgemm/group_table.cuh"
+#include "spgemm/gustavson.cuh"
+#include "spgemm/twins.cuh"
+
+namespace {
+
+constexpr int MOST_HASHED = hashed_columns(HASHED_LAST);
+
+union Tables {
+    GroupTable groups;
+    struct {
+        KeyTable<2 * MOST_HASHED> columns;
+        ScaledRow<NoValue> scaled_rows[WARP + 1];
+    } hashed;
+};
+
+struct Settled {
+    int bin, nnz;
+    ColumnRange span;
+};
+
+// Sums visit(k, whether the entry exists) over a row of A. Every lane makes each call.
+template <typename Visit>
+DEVICE int sum_over_entries(const Csr &a, int row, Visit visit) {
+    int sum = 0;
+    for (int64_t first = a.offsets[row], end = a.offsets[row + 1]; first < end; first += WARP) {
+        const bool exists = first + lane_id() < end;
+        sum += visit(exists ? a.columns[first + lane_id()] : 0, exists);
+    }
+    return warp_sum(sum);
+}
+
+DEVICE bool try_clustered(const DeviceFactors &factors, GroupedRows grouped, int row,
+                          int64_t products, int twins, GroupTable &table, Settled &settled) {
+    const int a_nnz = int(factors.a.offsets[row + 1] - factors.a.offsets[row]);
+    const int groups = sum_over_entries(
+        factors.a, row, [&](int k, bool exists) { return exists ? grouped.lengths[k] : 0; });
+    if (4 * groups > CLUSTERED_GROUPS_PER_4 * products || !table.gather(factors, grouped, row))
+        return false;
+    const int nnz = table.column_count();
+    if (nnz > CLUSTERED_MOST_COLUMNS)
+        return false;
+    int size = 0;
+    while (nnz > clustered_columns(size))
+        size++;
+    const auto continues = [&](int k, bool exists) {
+        return continues_run(grouped.b_twins, k, exists);
+    };
+    const bool shares = twins > 1 && 3 * sum_over_entries(factors.a, row, continues) >= a_nnz;
+    settled = {(shares ? TWINS_FIRST : CLUSTERED_FIRST) + size, nnz};
+    return true;
+}
+
+DEVICE ColumnRange span_of(const DeviceFactors &factors, int row) {
+    const Csr &b = factors.b;
+    int first = b.column_count, last = 0;
+    sum_over_entries(factors.a, row, [&](int k, bool exists) {
+        if (exists && b.offsets[k] < b.offsets[k + 1]) {
+            first = min(first, b.columns[b.offsets[k]]);
+            last = max(last, b.columns[b.offsets[k + 1] - 1]);
+        }
+        return 0;
+    });
+    return {warp_min(first), warp_max(last) + 1};
+}
+
+// A dense accumulator is cleared and scanned in full, so it needs products enough to repay that.
+DEVICE bool try_dense(const DeviceFactors &factors, int row, int64_t products, int value_bytes,
+                      Settled &settled) {
+    const Csr &a = factors.a;
+    const int64_t a_nnz = a.offsets[row + 1] - a.offsets[row];
+    const int64_t least =
+        a_nnz * (a_nnz > a.nnz / MANY_ROWS ? DENSE_LEAST_IF_LAST : DENSE_LEAST_MEAN_LENGTH);
+    if (products < least)
+        return false;
+    const ColumnRange span =
+        a_nnz > SPAN_MOST_A_NNZ ? ColumnRange{0, factors.b.column_count} : span_of(factors, row);
+    const int64_t width = span.end - span.first, bytes = width * value_bytes;
+    const int64_t windows = (bytes - 1) / dense_bytes_of(DENSE_LAST) + 1;
+    if (products < width * DENSE_PRODUCTS_PER_COLUMN || 2 * products < least * (windows + 1))
+        return false;
+    settled = {DENSE_FIRST, 0, span};
+    while (settled.bin < DENSE_LAST && bytes > dense_bytes_of(settled.bin))
+        settled.bin++;
+    return true;
+}
+
+DEVICE bool try_hashed(const DeviceFactors &factors, int row, Tables &tables, Settled &settled) {
+    int claimed = 0;
+    const auto fits = [&] { return warp_sum(claimed) <= MOST_HASHED; };
+    __syncwarp(); // the groups' table has been read
+    tables.hashed.columns.clear();
+    warp_for_each_product<WARP_STEPS>(
+        factors, row, tables.hashed.scaled_rows,
+        [&](int column, NoValue, NoValue) { tables.hashed.columns.claim(column, claimed); }, fits);
+    if (!fits())
+        return false;
+    settled = {HASHED_FIRST, warp_sum(claimed)};
+    while (settled.nnz > hashed_columns(settled.bin))
+        settled.bin++;
+    return true;
+}
+
+// A set of twins is settled by its first row's warp.
+__global__ void __launch_bounds__(WARP_ROW_THREADS)
+    settle_rows(DeviceFactors factors, GroupedRows grouped, RowList list, int value_bytes,
+                uint8_t *bin_of, int64_t *row_nnz, ColumnRange *spans) {
+    __shared__ Tables of_warps[WARP_ROW_THREADS / WARP];
+    const Csr &a = factors.a;
+    const int64_t listed = thread_in_grid() / WARP;
+    if (listed >= list.count)
+        return;
+    const int row = list.rows[listed];
+    const TwinSet set(grouped.a_twins, row, a.row_count);
+    if (set.before)
+        return;
+    Tables &tables = of_warps[warp_id()];
+    const Candidate candidate = reinterpret_cast<const Candidate *>(row_nnz)[row];
+    const int64_t products = candidate.products;
+    const bool suits_a_warp = a.row_count >= MANY_ROWS && products <= WARP_MOST_PRODUCTS &&
+                              a.offsets[row + 1] - a.offsets[row] <= WARP_MOST_A_NNZ;
+    Settled settled = {int(candidate.fallback)};
+    const bool is_settled =
+        (suits_a_warp && grouped.groups &&
+         try_clustered(factors, grouped, row, products, set.from, tables.groups, settled)) ||
+        try_dense(factors, row, products, value_bytes, settled);
+    if (!is_settled && suits_a_warp)
+        try_hashed(factors, row, tables, settled);
+    __syncwarp(); // every lane has read the candidate
+    if (lane_id() < set.from) {
+        bin_of[row + lane_id()] = uint8_t(settled.bin);
+        row_nnz[row + lane_id()] = settled.nnz;
+        spans[row + lane_id()] = settled.span;
+    }
+}
+
+} // namespace
+
+Error *settle_candidate_rows(const BinLaunch &work, GroupedRows grouped, uint8_t *bin_of,
+                             int64_t *row_nnz, ColumnRange *spans) {
+    return launch(settle_rows, warp_grid(work, 0), work.factors, grouped, work.list,
+                  int(type_size(work.factors.a.type)), bin_of, row_nnz, spans);
+}
