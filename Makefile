@@ -24,11 +24,13 @@ NVCC := $(firstword $(shell command -v nvcc) $(wildcard $(CUDA_HOME:%=%/bin/nvcc
 WHY_NO_GPU := no nvcc was found
 endif
 MPICC ?= mpicc
-# Machine code for these, and PTX of the last for later cards. CUDA_ARCHS=90 builds faster.
-CUDA_ARCHS ?= 80 90
+# Machine code for these, and PTX for later cards. A card runs the code of its own generation, so
+# 80 serves 86 and 89 too. CUDA_ARCHS=90 builds faster.
+KNOWN_ARCHS := $(patsubst sm_%,%,$(if $(NVCC),$(shell $(NVCC) --list-gpu-code 2>/dev/null)))
+CUDA_ARCHS ?= $(filter $(KNOWN_ARCHS),70 75 80 90 100 110 120)
 CFLAGS ?= -O3 -g
 CXXFLAGS ?= $(CFLAGS)
-NVCCFLAGS ?= -O3 -lineinfo
+NVCCFLAGS ?= -O3
 # WERROR=1 turns warnings into errors.
 WERROR ?=
 FUZZ_SECONDS ?= 60
@@ -42,9 +44,12 @@ HOST_FLAGS := -Isrc -Icli -Ikernels -D_GNU_SOURCE -ffp-contract=off -Wall -Wextr
 C_FLAGS = -std=gnu17 -fopenmp $(HOST_FLAGS) $(CUDA_INCLUDE)
 CXX_FLAGS = -std=c++17 -fno-exceptions $(HOST_FLAGS) \
 	$(addprefix -isystem ,$(wildcard /usr/include/dragonbox-*))
+# No kernel needs more than compute_90, so the later cards share one pass of the compiler's front end.
+virtual_arch = compute_$(if $(filter 100 101 103 110 120 121,$(1)),90,$(1))
+ptx_for = -gencode arch=$(call virtual_arch,$(1)),code=$(call virtual_arch,$(1))
 CUDA_FLAGS = -std=c++17 -Isrc -Ikernels -fmad=false -ftz=false --expt-relaxed-constexpr \
-	$(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
-	-gencode arch=compute_$(lastword $(CUDA_ARCHS)),code=compute_$(lastword $(CUDA_ARCHS)) \
+	$(foreach arch,$(CUDA_ARCHS),-gencode arch=$(call virtual_arch,$(arch)),code=sm_$(arch)) \
+	$(call ptx_for,$(lastword $(CUDA_ARCHS))) -Xfatbin -compress-all -Wno-deprecated-gpu-targets \
 	-Xcompiler -Wall,-Wextra,-Wno-missing-field-initializers \
 	$(if $(WERROR),-Werror all-warnings -Xcompiler -Werror)
 MPI_INCLUDE = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
@@ -181,6 +186,10 @@ $(BUILD)/mmio-copy: LIBRARIES = -lCombBLAS
 $(BUILD)/fuzzer: $(call objects_of,test/fuzz.c kernels/absent.c) $(PORTABLE_OBJECTS)
 $(PROGRAMS) $(BUILD)/fuzzer:
 	$(CXX) $(LINK_FLAGS) $^ $(LIBRARIES) $(LDLIBS) -o $@
+
+# The cusparse back end uses these too, so they get PTX that every card of this toolkit can compile.
+$(call objects_of,kernels/stages/*.cu $(addprefix kernels/primitives/,indices.cu compaction.cu \
+	device_wide.cu)): private CUDA_FLAGS += $(call ptx_for,$(firstword $(KNOWN_ARCHS)))
 
 # The assembler includes these, so the compiler does not list them.
 $(call objects_of,cli/commands/verify/repro.c): \

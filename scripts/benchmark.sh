@@ -3,12 +3,20 @@
 #
 #   scripts/benchmark.sh [TABLE...]
 #
-# The tables are spgemm, spmv, spmv-pattern, transpose, sort-rows, sort-all, trsv and jacobi on the
-# families, and spgemm-wide on other shapes and types. Only if they are named, it also prints
-# spgemm-real and spgemm-kron on the matrices in the folder SPGPU_MATRICES, spmv-N and trsv-N for a
-# block of N columns, and add.
+# These tables are printed by default, and run on the families:
 #
-# SPGPU is the program, and BACKENDS what it runs on. CASES is a pattern that picks rows by name. SEED
+#   spgemm, spmv, spmv-pattern, transpose, sort-rows, sort-all, trsv, jacobi, add
+#   spmv-N, trsv-N                           a block of N columns (32 by default)
+#   spgemm-wide                              other shapes and types
+#   spgemm-structures, transpose-structures  structures that lie between the families
+#
+# These are printed only if they are named:
+#
+#   spgemm-sweep      bands of each row length and spread
+#   OP-real, OP-kron  spgemm, spmv, sort or transpose on the matrices in the folder SPGPU_MATRICES
+#
+# SPGPU is the program, BACKENDS what it runs on, and CUSPARSE a file of that library to
+# load. CASES is a pattern that picks rows by name. SEED
 # and SCALE vary the families. MATRICES is a folder to keep the generated files in (they take 20 GB),
 # and each table's records, from which `spgpu summary` also gives the peak memory as CSV.
 set -euo pipefail
@@ -19,10 +27,12 @@ source "$(dirname "$0")/benchmark_cases.sh"
 
 # compare NAME ARGUMENT...: prints a record for each back end. A wrong answer fails this script.
 compare() {
-    local backend record
+    local backend record library
     wanted "$1" || return 0
     for backend in ${BACKENDS:-gpu cusparse}; do
-        record=$("$spgpu" bench "${@:2}" --backend "$backend" --json)
+        library=()
+        [[ $backend != cusparse || -z ${CUSPARSE:-} ]] || library=(--cusparse "$CUSPARSE")
+        record=$("$spgpu" bench "${@:2}" --backend "$backend" "${library[@]}" --json)
         echo "${record//"$MATRICES"\//}"
     done
 }
@@ -31,7 +41,7 @@ family_row() {
     local name=$2 path
     case $1 in
     spgemm) path=$(family "$name") && compare "$name" spgemm "$path" "$path" ;;
-    add) path=$(family "$name") && BACKENDS=${BACKENDS:-gpu cpu} compare "$name" add "$path" "$path" --op-b t ;;
+    add) path=$(family "$name") && compare "$name" add "$path" "$path" --op-b t ;;
     spmv | transpose) compare "$name" "$1" "$(family "$name")" ;;
     spmv-pattern) compare "$name" spmv "$(family "$name" --field pattern)" ;;
     spmv-[1-9]*) path=$(family "$name") && compare "$name" spmv "$path" "$(block_for "$path" "${1#*-}")" ;;
@@ -57,11 +67,27 @@ family_rows() {
     done
 }
 
-(($#)) || set -- spgemm spgemm-wide spmv spmv-pattern transpose sort-rows sort-all trsv jacobi
+structure_rows() {
+    local name path
+    for name in $(structure_names); do
+        wanted "$name" || continue
+        path=$(structure "$name")
+        if [[ $1 == spgemm ]]; then
+            compare "$name" spgemm "$path" "$path"
+        else
+            compare "$name" "$1" "$path"
+        fi
+    done
+}
+
+(($#)) || set -- spgemm{,-wide,-structures} spmv{,-pattern,-32} add transpose{,-structures} sort-{rows,all} \
+    trsv{,-32} jacobi
 for table in "$@"; do
     case $table in
     spgemm-wide) wide_rows ;;
-    spgemm-real | spgemm-kron) real_rows "${table#spgemm-}" ;;
+    spgemm-sweep) sweep_rows ;;
+    *-structures) structure_rows "${table%-*}" ;;
+    *-real | *-kron) real_rows "${table%-*}" "${table#*-}" ;;
     *) family_rows "$table" ;;
     esac >"$MATRICES/$table.jsonl"
     printf '\n%s\n' "$table"

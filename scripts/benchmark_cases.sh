@@ -68,8 +68,8 @@ prolongator() {
 numbered_at_random() {
     local rows permutation
     read -r rows _ < <(sizes "$1")
-    permutation=$(made permutation ones "$rows" "$rows" < <(shuf -i "1-$rows" --random-source "$1"))
-    "$spgpu" spgemm "$permutation" "$1" | "$spgpu" spgemm - "$permutation" --op-b t
+    permutation=$(made "permutation-$rows" ones "$rows" "$rows" < <(shuf -i "1-$rows" --random-source "$1"))
+    "$spgpu" spgemm "$permutation" "$1" --to npz | "$spgpu" spgemm - "$permutation" --op-b t --to npz
 }
 
 with_dense_column() {
@@ -107,8 +107,8 @@ wide_rows() {
     compare dense-row spgemm "$a" "$a"
 }
 
-# A A, or the smaller Gram matrix of one that is not square. `kron` first scales each up to a few
-# million entries.
+# real_rows OPERATION real|kron. A product is A A, or the smaller Gram matrix of one that is not square.
+# `kron` first scales each up to a few million entries.
 real_rows() {
     local path name rows columns entries op blocks
     for path in "$SPGPU_MATRICES"/*.{mtx,mm,mtx.gz,tar.gz}; do
@@ -119,10 +119,61 @@ real_rows() {
         op=--op-a=n
         ((rows <= columns)) || op=--op-a=t
         ((rows >= columns)) || op=--op-b=t
-        if [[ $1 == kron ]]; then
+        if [[ $2 == kron ]]; then
             blocks=$(made "blocks-$name" "$spgpu" gen uniform --rows $((1000000 / entries + 2)) --per-row 2)
             path=$(made "kron-$name" "$spgpu" gen kron "$blocks" "$path")
         fi
-        compare "$name" spgemm "$path" "$path" "$op"
+        case $1 in
+        spgemm) compare "$name" spgemm "$path" "$path" "$op" ;;
+        sort) compare "$name" sort "$path" --by col ;;
+        *) compare "$name" "$1" "$path" ;;
+        esac
+    done
+}
+
+# thinned LEAST GEN-ARGUMENT...: keeps the entries whose values, from -1 to 1, are LEAST or more.
+thinned() {
+    "$spgpu" gen "${@:2}" --to npz | "$spgpu" convert - --min "$1" --to npz
+}
+
+band() {
+    "$spgpu" gen band --rows "$1" --per-row "$2" --spread "$3" --seed "${SEED:-1}" --to npz
+}
+
+# with_unknowns N GEN-ARGUMENT...: that matrix with N unknowns for each of its nodes.
+with_unknowns() {
+    "$spgpu" gen kron <("$spgpu" gen "${@:2}" --to npz) <("$spgpu" gen dense --rows "$1" --cols "$1") --to npz
+}
+
+# Structures that lie between the families. Their patterns are not symmetric, but for the last.
+structure_names() {
+    echo road upwind thin-band thick-band wide-band neighbours scattered blocks fem-6
+}
+
+structure() {
+    case $1 in
+    road) made road thinned 0.3 mesh --rows 3M ;;
+    upwind) made upwind thinned -0.2 stencil27 --rows 730k ;;
+    thin-band) made thin-band band 1M 12 60 ;;
+    thick-band) made thick-band band 60k 260 3000 ;;
+    wide-band) made wide-band band 30k 200 8000 ;;
+    neighbours) made neighbours numbered_at_random "$(made near band 400k 30 200)" ;;
+    scattered) made scattered-45 "$spgpu" gen uniform --rows 150k --per-row 45 --to npz ;;
+    blocks) made blocks with_unknowns 40 band --rows 4k --per-row 2 --spread 9 ;;
+    fem-6) made fem-6 with_unknowns 6 stencil27 --rows 18k ;;
+    esac
+}
+
+# Squares bands of every row length and spread, each with about 200 million products or 12 million
+# entries.
+sweep_rows() {
+    local length factor rows path
+    for length in 4 8 16 32 64 128 256; do
+        rows=$((length < 17 ? 12000000 / length : 200000000 / length / length))
+        for factor in 2 8 32 128 1000; do
+            wanted "$length-$factor" || continue
+            path=$(made "band-$length-$factor" band $rows $length $((length * factor)))
+            compare "$length-$factor" spgemm "$path" "$path"
+        done
     done
 }

@@ -59,7 +59,7 @@ stub_library() {
     tried "'default' in right" trsv l.mtx --op h --as-is --type all
     tried "right == {'row', 'col'}" trsv l.mtx x400.npy --format coo --op t --type all
     tried "'csrgeam2' in right" add l.mtx l.mtx --op-b t --alpha 0.3 --beta -2 --top 2 --type all
-    fails 5 'does not have this algorithm for a block' spgpu spmv a.mtx x200.npy --backend cusparse --alg 1
+    fails 5 'does not have this algorithm for this storage' spgpu spmv a.mtx --backend cusparse --alg row4
     spgpu add l.mtx l.mtx --op-b t --backend cusparse | cmp - <(spgpu add l.mtx l.mtx --op-b t)
 }
 

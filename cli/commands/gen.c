@@ -33,7 +33,7 @@ static Error *settle_family(const Options *options) {
         return error_new(ERROR_USAGE, "'%s' is no kind of matrix; see spgpu gen --help",
                          options->words[1]);
     if (options_has(options, "per-row") && !family_is_random(family))
-        return error_new(ERROR_USAGE, "--per-row is for uniform, circuit and rmat");
+        return error_new(ERROR_USAGE, "--per-row is for uniform, band, circuit and rmat");
     if (options_has(options, "cols") && !family_may_be_oblong(family))
         return error_new(ERROR_USAGE, "--cols is for uniform, dense and awkward");
     return NULL;
@@ -65,6 +65,9 @@ static Error *settle(Options *options) {
     } else {
         TRY(check_request(options, kind));
     }
+    if (options_has(options, "spread") && (kind || family_named(options->words[1]) < 0 ||
+                                           !family_has_spread(family_named(options->words[1]))))
+        return error_new(ERROR_USAGE, "--spread is for band");
     return kind ? options_refuse(options, kind->refused, kind->name) : settle_family(options);
 }
 
@@ -86,6 +89,7 @@ const Command gen_command = {
                "  fem                    the 27-point grid with 3 unknowns a node\n"
                "  mesh                   a planar triangulation\n"
                "  uniform                random places\n"
+               "  band                   random places within --spread columns about the diagonal\n"
                "  circuit                near the diagonal, with a dozen long rows and columns\n"
                "  rmat                   a power-law graph\n"
                "  identity               ones on the diagonal\n"

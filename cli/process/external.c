@@ -227,7 +227,7 @@ static bool last_seconds(double *seconds) {
 }
 
 static const SpgemmFunctions products = {NULL, multiply, give_offsets, give_rows, forget_product};
-static const PlanFunctions plans = {NULL, cpu_prepare, run_plan, free, true};
+static const PlanFunctions plans = {NULL, cpu_prepare, run_plan, free, takes_any_block};
 
 const Backend external_backend = {
     .name = "program",

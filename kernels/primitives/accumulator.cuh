@@ -36,7 +36,7 @@ struct Vacancy {
 };
 
 // A warp's set of keys that are not negative, by open addressing with linear probing. Its size is a
-// power of two, and at least 128.
+// multiple of 128.
 template <int Size>
 struct alignas(16) KeyTable {
     static constexpr int EMPTY = -1;
@@ -65,6 +65,15 @@ struct alignas(16) KeyTable {
             seeks = holder != EMPTY && holder != key;
             place = (place + seeks) % unsigned(Size);
         } while (__any_sync(ALL_LANES, seeks));
+        return place;
+    }
+
+    // The same for one lane, where few collide.
+    DEVICE int claim_alone(int key, int &claimed) {
+        int place = home_of(key), holder = 0;
+        while ((holder = atomicCAS(&keys[place], EMPTY, key)) != EMPTY && holder != key)
+            place = (place + 1) % unsigned(Size);
+        claimed += holder == EMPTY;
         return place;
     }
 

@@ -78,6 +78,15 @@ DEVICE int64_t warp_claim(bool wants, unsigned long long *count) {
     return int64_t(__shfl_sync(ALL_LANES, first, 0)) + __popc(wanting & lower_lanes());
 }
 
+// The block's number in the order in which blocks start. It holds a barrier.
+DEVICE unsigned take_ticket(unsigned *tickets) {
+    __shared__ unsigned ticket;
+    if (threadIdx.x == 0)
+        ticket = atomicAdd(tickets, 1);
+    __syncthreads();
+    return ticket;
+}
+
 struct PrefixSum {
     int before, total;
 };

@@ -43,6 +43,26 @@ DEVICE void store_once(T *address, T value) {
     __stcs(reinterpret_cast<Builtin<T> *>(address), stored);
 }
 
+// Zero unless it is wanted. Written out, so that several such loads all start before the first is
+// used.
+template <typename T>
+DEVICE T load_if(bool wanted, const T *address) {
+    if constexpr (sizeof(T) == 16) {
+        unsigned long long words[2] = {};
+#ifdef __CUDA_ARCH__
+        asm volatile(
+            "{ .reg .pred p; setp.ne.s32 p, %3, 0; @p ld.global.nc.v2.u64 {%0, %1}, [%2]; }"
+            : "+l"(words[0]), "+l"(words[1])
+            : "l"(address), "r"(int(wanted)));
+#endif
+        T value;
+        memcpy(&value, words, sizeof value);
+        return value;
+    } else {
+        return wanted ? *address : T{};
+    }
+}
+
 // For values that pass between running threads, in global or in shared memory.
 template <typename T>
 DEVICE T load_volatile(const T *address) {

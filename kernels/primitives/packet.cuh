@@ -27,7 +27,7 @@ struct alignas(Count * sizeof(Number)) Packet {
 
 // Calls visit(Packet()) for the widest that divides the block's rows.
 template <typename Visit>
-Error *with_packet(const Dense &block, Visit visit) {
+auto with_packet(const Dense &block, Visit visit) {
     return with_scalar(block.type, [&](auto scalar) {
         using Scalar = decltype(scalar);
         constexpr int MOST = sizeof(uint4) / sizeof(Scalar);

@@ -18,6 +18,7 @@
 #include "primitives/look_back.cuh"
 #include "primitives/nnz_split.cuh"
 #include "primitives/shared_memory.cuh"
+#include "sort/record.cuh"
 #include "sort/row_offsets.cuh"
 #include "sort/tuning.cuh"
 
@@ -70,17 +71,6 @@ __global__ void __launch_bounds__(RADIX_THREADS)
         if (counts[pass][threadIdx.x])
             atomicAdd(&counters->totals[pass][threadIdx.x], Count(counts[pass][threadIdx.x]));
 }
-
-template <typename Opaque>
-struct alignas(16) Record {
-    int row, column;
-    Opaque value;
-};
-
-template <>
-struct alignas(8) Record<NoValue> {
-    int row, column;
-};
 
 template <typename Opaque>
 struct Pass {

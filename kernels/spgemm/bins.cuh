@@ -28,7 +28,7 @@ enum Bin : uint8_t {
     HUGE_ROW,
     // The products fall on few columns, so a warp has a hash table of them (column_hash.cu).
     HASHED_FIRST,
-    HASHED_LAST = HASHED_FIRST + 2,
+    HASHED_LAST = HASHED_FIRST + 3,
     // They fall on few groups of neighbouring columns, so the table holds those
     // (clustered_hash.cu).
     CLUSTERED_FIRST,

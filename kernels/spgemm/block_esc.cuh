@@ -96,7 +96,7 @@ template <typename Scalar>
 class SortedProducts {
   public:
     static constexpr int ENTRY_BITS = 10;
-    static_assert(std::max(LONG_THREADS, medium_threads(MEDIUM_LAST)) <= 1 << ENTRY_BITS);
+    static_assert(std::max(WIDE_LONG_THREADS, medium_threads(MEDIUM_LAST)) <= 1 << ENTRY_BITS);
     RankedBitmap bitmap;
 
     HOST_DEVICE SortedProducts(SharedAllocator &allocator, int threads, int *scratch) {

@@ -49,7 +49,9 @@ DEVICE bool try_clustered(const DeviceFactors &factors, GroupedRows grouped, int
     const auto continues = [&](int k, bool exists) {
         return continues_run(grouped.b_twins, k, exists);
     };
-    const bool shares = twins > 1 && 3 * sum_over_entries(factors.a, row, continues) >= a_nnz;
+    const bool shares =
+        twins > 1 &&
+        ENTRIES_PER_CONTINUATION * sum_over_entries(factors.a, row, continues) >= a_nnz;
     settled = {(shares ? TWINS_FIRST : CLUSTERED_FIRST) + size, nnz};
     return true;
 }
@@ -88,14 +90,31 @@ DEVICE bool try_dense(const DeviceFactors &factors, int row, int64_t products, i
     return true;
 }
 
-DEVICE bool try_hashed(const DeviceFactors &factors, int row, Tables &tables, Settled &settled) {
-    int claimed = 0;
-    const auto fits = [&] { return warp_sum(claimed) <= MOST_HASHED; };
+DEVICE bool try_hashed(const DeviceFactors &factors, int row, int64_t products, Tables &tables,
+                       Settled &settled) {
+    const Csr &b = factors.b;
+    const auto is_long = [&](int k, bool exists) {
+        return exists && b.offsets[k + 1] - b.offsets[k] > MOST_HASHED / 2;
+    };
+    if (sum_over_entries(factors.a, row, is_long))
+        return false;
+    // A row that needs most of its products to meet is given up early if none has yet.
+    int claimed = 0, seen = 0;
+    const auto fits = [&] {
+        const int columns = warp_sum(claimed);
+        return columns <= MOST_HASHED &&
+               (products <= 2 * MOST_HASHED || columns < MOST_HASHED / 4 ||
+                warp_sum(seen) > columns + 1);
+    };
     __syncwarp(); // the groups' table has been read
     tables.hashed.columns.clear();
     warp_for_each_product<WARP_STEPS>(
         factors, row, tables.hashed.scaled_rows,
-        [&](int column, NoValue, NoValue) { tables.hashed.columns.claim(column, claimed); }, fits);
+        [&](int column, NoValue, NoValue) {
+            seen += column >= 0;
+            tables.hashed.columns.claim(column, claimed);
+        },
+        fits);
     if (!fits())
         return false;
     settled = {HASHED_FIRST, warp_sum(claimed)};
@@ -104,43 +123,63 @@ DEVICE bool try_hashed(const DeviceFactors &factors, int row, Tables &tables, Se
     return true;
 }
 
-// A set of twins is settled by its first row's warp.
-__global__ void __launch_bounds__(WARP_ROW_THREADS)
-    settle_rows(DeviceFactors factors, GroupedRows grouped, RowList list, int value_bytes,
-                uint8_t *bin_of, int64_t *row_nnz, ColumnRange *spans) {
-    __shared__ Tables of_warps[WARP_ROW_THREADS / WARP];
+struct Settlement {
+    uint8_t *bin_of;
+    int64_t *row_nnz;
+    ColumnRange *spans;
+};
+
+// A set of twins is settled along with its first row.
+DEVICE void settle_row(const DeviceFactors &factors, GroupedRows grouped, int row, int listed,
+                       int value_bytes, Tables &tables, Settlement out) {
     const Csr &a = factors.a;
-    const int64_t listed = thread_in_grid() / WARP;
-    if (listed >= list.count)
-        return;
-    const int row = list.rows[listed];
     const TwinSet set(grouped.a_twins, row, a.row_count);
     if (set.before)
         return;
-    Tables &tables = of_warps[warp_id()];
-    const Candidate candidate = reinterpret_cast<const Candidate *>(row_nnz)[row];
+    const Candidate candidate = reinterpret_cast<const Candidate *>(out.row_nnz)[row];
     const int64_t products = candidate.products;
     const bool suits_a_warp = a.row_count >= MANY_ROWS && products <= WARP_MOST_PRODUCTS &&
                               a.offsets[row + 1] - a.offsets[row] <= WARP_MOST_A_NNZ;
     Settled settled = {int(candidate.fallback)};
-    const bool is_settled =
-        (suits_a_warp && grouped.groups &&
-         try_clustered(factors, grouped, row, products, set.from, tables.groups, settled)) ||
-        try_dense(factors, row, products, value_bytes, settled);
-    if (!is_settled && suits_a_warp)
-        try_hashed(factors, row, tables, settled);
-    __syncwarp(); // every lane has read the candidate
-    if (lane_id() < set.from) {
-        bin_of[row + lane_id()] = uint8_t(settled.bin);
-        row_nnz[row + lane_id()] = settled.nnz;
-        spans[row + lane_id()] = settled.span;
-    }
+    bool is_saved = false;
+    if (suits_a_warp && grouped.groups &&
+        try_clustered(factors, grouped, row, products, set.from, tables.groups, settled))
+        is_saved =
+            grouped.saved && tables.groups.save(grouped.saved + int64_t(listed) * SAVED_GROUPS);
+    else if (!try_dense(factors, row, products, value_bytes, settled) && suits_a_warp)
+        try_hashed(factors, row, products, tables, settled);
+    __syncwarp(); // every lane has read the candidate and the tables
+    if (lane_id() >= set.from)
+        return;
+    out.bin_of[row + lane_id()] = uint8_t(settled.bin);
+    out.row_nnz[row + lane_id()] = settled.nnz;
+    out.spans[row + lane_id()] = settled.span;
+    if (grouped.saved)
+        grouped.saved_places[row + lane_id()] = is_saved ? listed : -1;
+}
+
+// A warp takes `per_warp` rows in turn, so that among twins each warp has a set's first row.
+__global__ void __launch_bounds__(WARP_ROW_THREADS, SETTLE_BLOCKS_PER_SM)
+    settle_rows(DeviceFactors factors, GroupedRows grouped, RowList list, int per_warp,
+                int value_bytes, Settlement out) {
+    __shared__ Tables of_warps[WARP_ROW_THREADS / WARP];
+    constexpr int WARPS = WARP_ROW_THREADS / WARP;
+    const int64_t first = int64_t(blockIdx.x) * WARPS * per_warp,
+                  end = min(first + WARPS * per_warp, int64_t(list.count));
+#pragma unroll 1
+    for (int64_t listed = first + warp_id(); listed < end; listed += WARPS)
+        settle_row(factors, grouped, list.rows[listed], int(listed), value_bytes,
+                   of_warps[warp_id()], out);
 }
 
 } // namespace
 
 Error *settle_candidate_rows(const BinLaunch &work, GroupedRows grouped, uint8_t *bin_of,
                              int64_t *row_nnz, ColumnRange *spans) {
-    return launch(settle_rows, warp_grid(work, 0), work.factors, grouped, work.list,
-                  int(type_size(work.factors.a.type)), bin_of, row_nnz, spans);
+    const int per_warp = work.list.count > MANY_CANDIDATES ? TWINS : 1;
+    return launch(
+        settle_rows,
+        {divide_up(work.list.count, per_warp * WARP_ROW_THREADS / WARP), WARP_ROW_THREADS},
+        work.factors, grouped, work.list, per_warp, int(type_size(work.factors.a.type)),
+        Settlement{bin_of, row_nnz, spans});
 }

@@ -1,6 +1,6 @@
 // Chooses each row's bin from two numbers: its nnz in A, and its intermediate products, which are
-// the sum of the lengths of the rows of B that it names. Neither B's columns nor any values are
-// read.
+// the sum of the lengths of the rows of B that it names. Of B's columns only the ends of long rows
+// are read.
 //
 // For short and medium rows the choice is a promise: those kernels hold all of a row's entries and
 // products at once, and check neither. The other kernels take any number of products, so among them
@@ -46,6 +46,12 @@ DEVICE bool is_candidate(const Csr &a, int bin, int64_t a_nnz, int64_t products)
            products >= a_nnz * (suits_a_warp ? WARP_LEAST_MEAN_LENGTH : DENSE_LEAST_MEAN_LENGTH);
 }
 
+// Whether this one row of B spans too many columns for a dense accumulator to be repaid.
+DEVICE bool outspans(const Csr &b, int k, int64_t products) {
+    const int64_t span = b.columns[b.offsets[k + 1] - 1] - b.columns[b.offsets[k]];
+    return span * DENSE_PRODUCTS_PER_COLUMN > products;
+}
+
 // A team of 2^lane_bits lanes counts the products of one row. Teams past the last row count none,
 // and stay for the shuffles.
 __global__ void __launch_bounds__(CHOOSE_THREADS)
@@ -63,12 +69,19 @@ __global__ void __launch_bounds__(CHOOSE_THREADS)
     const int stride = sampled ? a_nnz / SAMPLED_ENTRIES : 1,
               walked = sampled ? SAMPLED_ENTRIES : a_nnz;
     int64_t products = 0;
+    int longest = 0, longest_k = 0;
 #pragma unroll 4
     for (int i = lane; i < walked; i += lanes) {
-        const int k = a.columns[first + i * stride];
-        products += b.offsets[k + 1] - b.offsets[k];
+        const int k = a.columns[first + i * stride], length = int(b.offsets[k + 1] - b.offsets[k]);
+        products += length;
+        longest_k = length > longest ? k : longest_k;
+        longest = max(longest, length);
     }
     products = team_sum(products, lanes) * stride;
+    const unsigned team = ALL_LANES >> (WARP - lanes) << (lane_id() - lane);
+    const bool too_wide = __ballot_sync(ALL_LANES, longest > CLUSTERED_MOST_COLUMNS &&
+                                                       outspans(b, longest_k, products)) &
+                          team;
     if (lane != 0 || row >= a.row_count)
         return;
 
@@ -76,7 +89,7 @@ __global__ void __launch_bounds__(CHOOSE_THREADS)
     if (products == 0 && !sampled) {
         bin = EMPTY;
         row_nnz[row] = 0;
-    } else if (is_candidate(a, bin, a_nnz, products)) {
+    } else if (!too_wide && is_candidate(a, bin, a_nnz, products)) {
         reinterpret_cast<Candidate *>(row_nnz)[row] = {products, bin};
         bin = CANDIDATE;
     }

@@ -31,7 +31,7 @@ __global__ void __launch_bounds__(WARP_ROW_THREADS)
     const int row = list.rows[listed];
     const auto out = panel.row<Scalar>(row);
 
-    shared.table.gather(factors, grouped, row); // it fitted in the symbolic phase
+    shared.table.restore(factors, grouped, row);
     int *columns = reinterpret_cast<int *>(sums);
     const int count = rank_groups(shared.table, shared.ranking, columns);
     for (int slot = lane_id(); slot < count; slot += WARP)

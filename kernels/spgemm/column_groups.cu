@@ -27,7 +27,7 @@ __global__ void __launch_bounds__(WARP_ROW_THREADS) group_rows(Csr b, GroupedRow
             own.mask |= 1U << (columns[next] & 31);
         const unsigned openers = __ballot_sync(ALL_LANES, opens) & team;
         if (opens)
-            grouped.groups[first + count + __popc(openers & lower_lanes())] = own;
+            grouped.of_row(b, row)[count + __popc(openers & lower_lanes())] = own;
         count += __popc(openers);
     }
     if (lane == 0 && row < b.row_count)

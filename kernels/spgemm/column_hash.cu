@@ -30,7 +30,7 @@ DEVICE int padded(int place) {
 template <typename Scalar, int Columns>
 __global__ void __launch_bounds__(WARP_ROW_THREADS)
     numeric_hashed(DeviceFactors factors, RowList list, PanelView panel) {
-    constexpr int KEYS = Columns / WARP;
+    constexpr int KEYS = Columns <= 256 ? Columns / WARP : 512 / WARP; // a power of two
     const int64_t listed = thread_in_grid() / WARP;
     if (listed >= list.count)
         return;
@@ -65,7 +65,8 @@ __global__ void __launch_bounds__(WARP_ROW_THREADS)
     __syncwarp();
 #pragma unroll
     for (int i = 0; i < KEYS; i++)
-        shared.columns[padded(lane_id() * KEYS + i)] = keys[i];
+        if (lane_id() * KEYS + i < count)
+            shared.columns[padded(lane_id() * KEYS + i)] = keys[i];
     __syncwarp();
     for (int slot = lane_id(); slot < count; slot += WARP) {
         const int column = shared.columns[padded(slot)];

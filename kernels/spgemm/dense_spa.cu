@@ -25,27 +25,26 @@ DEVICE void for_each_window(ColumnRange span, int width, Visit visit) {
     }
 }
 
-template <int Threads>
-__global__ void __launch_bounds__(Threads)
+__global__ void __launch_bounds__(DENSE_THREADS)
     symbolic_dense(DeviceFactors factors, RowList list, const ColumnRange *spans, int width,
                    int64_t *row_nnz) {
-    __shared__ ScaledRow<NoValue> scaled_rows[Threads + 1];
+    __shared__ ScaledRow<NoValue> scaled_rows[DENSE_THREADS + 1];
     __shared__ int scratch[WARP];
     const int row = list.rows[blockIdx.x];
     unsigned *const words = reinterpret_cast<unsigned *>(dynamic_shared());
     int count = 0;
     for_each_window(spans[row], width, [&](ColumnRange window, ColumnRange asked) {
         const int word_count = (window.end - window.first + 3) / 4;
-        for (int i = threadIdx.x; i < word_count; i += Threads)
+        for (int i = threadIdx.x; i < word_count; i += DENSE_THREADS)
             words[i] = 0;
         const auto touch = [&](int column, NoValue, NoValue) {
             if (column >= 0)
                 dynamic_shared()[column - window.first] = 1;
         };
-        for_each_product<Threads, ITEMS>(
+        for_each_product<DENSE_THREADS, ITEMS>(
             factors, row, asked, scaled_rows, touch, [] { __syncthreads(); }, [] {},
             [] { return true; });
-        for (int i = threadIdx.x; i < word_count; i += Threads)
+        for (int i = threadIdx.x; i < word_count; i += DENSE_THREADS)
             count += __popc(words[i]);
     });
     count = block_prefix_sum(count, scratch).total;
@@ -54,10 +53,11 @@ __global__ void __launch_bounds__(Threads)
 }
 
 // Each warp takes a part of the window. Returns the number of entries.
-template <int Threads, typename Scalar>
+template <typename Scalar>
 DEVICE int write_window(const Scalar *sums, ColumnRange window, PanelView::Row<Scalar> out) {
     __shared__ int scratch[WARP];
-    const int width = window.end - window.first, part = (width + Threads - 1) / Threads * WARP;
+    const int width = window.end - window.first,
+              part = (width + DENSE_THREADS - 1) / DENSE_THREADS * WARP;
     const int first = warp_id() * part + lane_id(), end = min((warp_id() + 1) * part, width);
     int count = 0;
     for (int at = first; at < end; at += WARP)
@@ -78,50 +78,41 @@ DEVICE int write_window(const Scalar *sums, ColumnRange window, PanelView::Row<S
     return slots.total;
 }
 
-template <typename Scalar, int Threads, int Steps>
-__global__ void __launch_bounds__(Threads)
+template <typename Scalar>
+__global__ void __launch_bounds__(DENSE_THREADS)
     numeric_dense(DeviceFactors factors, RowList list, const ColumnRange *spans, int width,
                   PanelView panel) {
-    __shared__ ScaledRow<Scalar> scaled_rows[Threads + 1];
+    __shared__ ScaledRow<Scalar> scaled_rows[DENSE_THREADS + 1];
     const int row = list.rows[blockIdx.x];
     Scalar *const sums = reinterpret_cast<Scalar *>(dynamic_shared());
     auto out = panel.row<Scalar>(row);
     for_each_window(spans[row], width, [&](ColumnRange window, ColumnRange asked) {
-        Vacancy<Scalar>::mark_all(sums, window.end - window.first, threadIdx.x, Threads);
+        Vacancy<Scalar>::mark_all(sums, window.end - window.first, threadIdx.x, DENSE_THREADS);
         const auto add = [&](int column, Scalar a_value, Scalar b_value) {
             if (column >= 0)
                 Vacancy<Scalar>::add_to(sums[column - window.first], a_value, b_value);
         };
         const auto sync = [] { __syncthreads(); };
-        for_each_product<Threads, Steps>(factors, row, asked, scaled_rows, add, sync, sync,
-                                         [] { return true; });
-        const int written = write_window<Threads>(sums, window, out);
+        for_each_product<DENSE_THREADS, ITEMS>(factors, row, asked, scaled_rows, add, sync, sync,
+                                               [] { return true; });
+        const int written = write_window(sums, window, out);
         out = {out.columns + written, out.values + written};
     });
 }
 
 } // namespace
 
-__attribute__((weak)) int knob[8];
-
 Error *symbolic_dense_rows(const BinLaunch &work, const ColumnRange *spans, int64_t *row_nnz) {
     const int width = dense_bytes_of(work.bin) / int(sizeof(float));
-    return launch(knob[0] == 3 ? symbolic_dense<64> : symbolic_dense<DENSE_THREADS>,
-                  {work.list.count, knob[0] == 3 ? 64 : DENSE_THREADS, size_t(width), work.stream},
+    return launch(symbolic_dense, {work.list.count, DENSE_THREADS, size_t(width), work.stream},
                   work.factors, work.list, spans, width, row_nnz);
 }
 
 Error *numeric_dense_rows(const BinLaunch &work, const ColumnRange *spans, PanelView panel) {
     return with_scalar(work.factors.a.type, [&](auto scalar) {
-        using Scalar = decltype(scalar);
         const size_t bytes = dense_bytes_of(work.bin);
-        auto kernel = numeric_dense<Scalar, DENSE_THREADS, ITEMS>;
-        if constexpr (std::is_same_v<Scalar, double>)
-            kernel = knob[0] == 1   ? numeric_dense<Scalar, 256, ITEMS>
-                     : knob[0] == 2 ? numeric_dense<Scalar, 128, 16>
-                                    : kernel;
-        return launch(kernel,
-                      {work.list.count, knob[0] == 1 ? 256 : DENSE_THREADS, bytes, work.stream},
-                      work.factors, work.list, spans, int(bytes / sizeof(Scalar)), panel);
+        return launch(numeric_dense<decltype(scalar)>,
+                      {work.list.count, DENSE_THREADS, bytes, work.stream}, work.factors, work.list,
+                      spans, int(bytes / sizeof scalar), panel);
     });
 }

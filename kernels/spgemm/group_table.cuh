@@ -1,8 +1,8 @@
 // A warp's hash table of the column groups (column_groups.cu) of one row of C, in shared memory.
 //
 // The symbolic phase unites the groups of the row's rows of B, and the masks' bits are the row's
-// nnz. The numeric phase builds the table again and ranks the groups, which gives every column its
-// slot.
+// nnz. The numeric phase builds the table again, from a list of the groups where they are few, and
+// ranks them, which gives every column its slot.
 //
 // Unlike the usual hash accumulator, the table holds no values and is complete before the first
 // product is added. Its atomics only build a set, so their order cannot show in the result, and the
@@ -39,21 +39,56 @@ struct GroupTable {
         return warp_sum(count);
     }
 
+    DEVICE void clear() {
+        groups.clear();
+        for (int place = lane_id(); place < TABLE_SIZE; place += WARP)
+            slots[place] = {};
+        __syncwarp();
+    }
+
+    // Lists the groups, followed by empty ones. Returns false if they are over SAVED_GROUPS.
+    DEVICE bool save(ColumnGroup *saved) const {
+        int count = 0;
+        for (int place = lane_id(); place < TABLE_SIZE; place += WARP) {
+            const unsigned mask = slots[place].mask, taken = __ballot_sync(ALL_LANES, mask);
+            const int at = count + __popc(taken & lower_lanes());
+            if (mask && at < SAVED_GROUPS)
+                saved[at] = {groups.keys[place], mask};
+            count += __popc(taken);
+        }
+        for (int at = count + lane_id(); at < SAVED_GROUPS; at += WARP)
+            saved[at] = {};
+        return count <= SAVED_GROUPS;
+    }
+
+    // For a row whose groups fitted in the symbolic phase.
+    DEVICE void restore(const DeviceFactors &factors, GroupedRows grouped, int row) {
+        const int saved = grouped.saved ? grouped.saved_places[row] : -1;
+        if (saved < 0) {
+            gather(factors, grouped, row);
+            return;
+        }
+        clear();
+        for (int at = lane_id(), added = 0; at < SAVED_GROUPS; at += WARP) {
+            const ColumnGroup group = grouped.saved[int64_t(saved) * SAVED_GROUPS + at];
+            if (group.mask)
+                slots[groups.claim_alone(group.group, added)].mask = group.mask;
+        }
+        __syncwarp();
+    }
+
     // Fills the table, with a lane for each entry of A. It returns false as soon as the row has too
     // many groups or one row of B has half as many, so the table never overflows and every probe
     // ends.
     DEVICE bool gather(const DeviceFactors &factors, GroupedRows grouped, int row) {
         const Csr &a = factors.a;
-        groups.clear();
-        for (int place = lane_id(); place < TABLE_SIZE; place += WARP)
-            slots[place] = {};
-        __syncwarp();
+        clear();
         int count = 0;
         for (int64_t first = a.offsets[row], end = a.offsets[row + 1]; first < end; first += WARP) {
             const bool active = first + lane_id() < end;
             const int k = active ? a.columns[first + lane_id()] : 0;
             const int length = active ? grouped.lengths[k] : 0;
-            const ColumnGroup *own = grouped.groups + factors.b.offsets[k];
+            const ColumnGroup *own = grouped.of_row(factors.b, k);
             const int longest = warp_max(length);
             if (longest > CLUSTERED_MOST_GROUPS / 2)
                 return false;
@@ -61,8 +96,13 @@ struct GroupTable {
                 ColumnGroup loaded[WARP_STEPS];
                 int added = 0;
 #pragma unroll
-                for (int i = 0; i < WARP_STEPS; i++)
-                    loaded[i] = done + i < length ? own[done + i] : ColumnGroup{};
+                for (int i = 0; i < WARP_STEPS; i += 2) {
+                    const uint4 two = done + i < length
+                                          ? *reinterpret_cast<const uint4 *>(&own[done + i])
+                                          : uint4{};
+                    loaded[i] = {int(two.x), two.y};
+                    loaded[i + 1] = {int(two.z), done + i + 1 < length ? two.w : 0};
+                }
 #pragma unroll
                 for (const ColumnGroup &group : loaded) {
                     // Neighbouring entries often bring the same columns; one atomic serves both.
@@ -70,10 +110,8 @@ struct GroupTable {
                     const unsigned left_mask = __shfl_up_sync(ALL_LANES, group.mask, 1);
                     const bool repeats =
                         lane_id() && left_group == group.group && left_mask == group.mask;
-                    const bool is_new = group.mask && !repeats;
-                    const int place = groups.claim(is_new ? group.group : -1, added);
-                    if (is_new)
-                        atomicOr(&slots[place].mask, group.mask);
+                    if (group.mask && !repeats)
+                        atomicOr(&slots[groups.claim_alone(group.group, added)].mask, group.mask);
                 }
                 count += warp_sum(added);
                 if (count > CLUSTERED_MOST_GROUPS)

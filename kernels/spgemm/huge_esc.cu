@@ -81,14 +81,13 @@ struct Runs {
 
 // A thread for each product. Those at the head of a run, in a row of the panel, add it up.
 template <typename Scalar>
-__global__ void numeric_huge(Runs runs, const FactorPair<Scalar> *pairs, PanelView panel,
-                             int end_row) {
+__global__ void numeric_huge(Runs runs, const FactorPair<Scalar> *pairs, PanelView panel) {
     const int64_t head = thread_in_grid();
     if (head >= runs.products || runs.slots[head + 1] == runs.slots[head])
         return;
     const uint64_t key = runs.keys[head];
     const int listed = int(key >> runs.column_bits), row = runs.rows[listed];
-    if (row < panel.first_row || row >= end_row)
+    if (row < panel.first_row || row >= panel.end_row)
         return;
     Scalar sum = {};
     int64_t at = head;
@@ -163,7 +162,7 @@ Error *HugeEsc::symbolic(const DeviceFactors &factors, RowList list, int64_t spa
     return nullptr;
 }
 
-Error *HugeEsc::numeric(const BinLaunch &work, PanelView panel, int end_row) const {
+Error *HugeEsc::numeric(const BinLaunch &work, PanelView panel) const {
     Grid grid = item_grid(products);
     grid.stream = work.stream;
     const Runs runs = {products,   column_bits, rows.get(),
@@ -171,6 +170,6 @@ Error *HugeEsc::numeric(const BinLaunch &work, PanelView panel, int end_row) con
     return with_scalar(work.factors.a.type, [&](auto scalar) {
         using Scalar = decltype(scalar);
         return launch(numeric_huge<Scalar>, grid, runs,
-                      reinterpret_cast<const FactorPair<Scalar> *>(pairs.get()), panel, end_row);
+                      reinterpret_cast<const FactorPair<Scalar> *>(pairs.get()), panel);
     });
 }

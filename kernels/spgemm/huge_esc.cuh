@@ -15,7 +15,7 @@ class HugeEsc {
     // Sets the rows' nnz, unless they are too many or too large, which `taken` then tells.
     Error *symbolic(const DeviceFactors &factors, RowList list, int64_t spare_bytes,
                     int64_t *row_nnz);
-    Error *numeric(const BinLaunch &work, PanelView panel, int end_row) const;
+    Error *numeric(const BinLaunch &work, PanelView panel) const;
 
     bool taken() const {
         return products > 0;

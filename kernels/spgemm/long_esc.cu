@@ -115,7 +115,7 @@ DEVICE void numeric_part(const DeviceFactors &factors, int row, NumericShared<Sc
 }
 
 template <typename Scalar>
-__global__ void __launch_bounds__(LONG_THREADS, NUMERIC_BLOCKS_PER_SM)
+__global__ void __launch_bounds__(NUMERIC_BLOCKS_PER_SM *LONG_THREADS)
     numeric_long(DeviceFactors factors, RowList list, PanelView panel) {
     SharedAllocator allocator = {dynamic_shared()};
     NumericShared<Scalar> shared(allocator, blockDim.x);
@@ -136,21 +136,25 @@ __global__ void __launch_bounds__(LONG_THREADS, NUMERIC_BLOCKS_PER_SM)
 }
 
 template <typename Shared>
-Grid grid_for(const BinLaunch &work) {
-    const int threads = threads_that_fit(LONG_THREADS, shared_bytes_of<Shared, int>);
+Grid grid_for(const BinLaunch &work, int most_threads) {
+    const int threads = threads_that_fit(most_threads, shared_bytes_of<Shared, int>);
     return {work.list.count, threads, shared_bytes_of<Shared>(threads), work.stream};
 }
 
 } // namespace
 
 Error *symbolic_long_rows(const BinLaunch &work, int64_t *row_nnz) {
-    return launch(symbolic_long, grid_for<SymbolicShared>(work), work.factors, work.list, row_nnz);
+    return launch(symbolic_long, grid_for<SymbolicShared>(work, LONG_THREADS), work.factors,
+                  work.list, row_nnz);
 }
 
 Error *numeric_long_rows(const BinLaunch &work, PanelView panel) {
+    const bool is_wide = work.factors.b.column_count > LONG_THREADS * RankedBitmap::BITS_PER_THREAD;
     return with_scalar(work.factors.a.type, [&](auto scalar) {
         using Scalar = decltype(scalar);
-        return launch(numeric_long<Scalar>, grid_for<NumericShared<Scalar>>(work), work.factors,
-                      work.list, panel);
+        return launch(
+            numeric_long<Scalar>,
+            grid_for<NumericShared<Scalar>>(work, is_wide ? WIDE_LONG_THREADS : LONG_THREADS),
+            work.factors, work.list, panel);
     });
 }

@@ -22,12 +22,21 @@ struct alignas(8) ColumnGroup {
     unsigned mask;
 };
 
-// B's pattern as column groups. A row's groups start at the offset of its entries. A twin is a row
+// B's pattern as column groups. A twin is a row
 // with the same columns as the one before it. All are NULL where they were not worth finding.
 struct GroupedRows {
     ColumnGroup *groups;
     int *lengths; // over CLUSTERED_MOST_GROUPS for a row that was given up
     bool *a_twins, *b_twins;
+    // SAVED_GROUPS of C's groups for each candidate, if there is room; and for each clustered row,
+    // which list is its own, or -1.
+    ColumnGroup *saved;
+    int *saved_places;
+
+    // It has room for as many as it has entries, and starts at an even place.
+    DEVICE ColumnGroup *of_row(const Csr &b, int64_t row) const {
+        return groups + ((b.offsets[row] + row + 1) & ~int64_t(1));
+    }
 };
 
 // The arrays that a panel, which is a range of C's rows, goes into.
@@ -61,7 +70,8 @@ struct BinLaunch {
 // A warp for each row, with so much shared memory.
 inline Grid warp_grid(const BinLaunch &work, size_t warp_bytes) {
     const int threads =
-        threads_that_fit(WARP_ROW_THREADS, [&](int count) { return count / WARP * warp_bytes; });
+        threads_that_fit(warp_bytes > LARGE_WARP_BYTES ? WARP_ROW_THREADS / 2 : WARP_ROW_THREADS,
+                         [&](int count) { return count / WARP * warp_bytes; });
     return {divide_up(work.list.count, threads / WARP), threads, threads / WARP * warp_bytes,
             work.stream};
 }
@@ -93,4 +103,3 @@ Error *numeric_long_rows(const BinLaunch &work, PanelView panel);
 Error *numeric_clustered_rows(const BinLaunch &work, GroupedRows grouped, PanelView panel);
 Error *numeric_hashed_rows(const BinLaunch &work, PanelView panel);
 Error *numeric_twin_rows(const BinLaunch &work, GroupedRows grouped, PanelView panel);
-extern int knob[8];

@@ -21,8 +21,8 @@ constexpr int WARP_ENTRIES = WARP * SHORT_A_NNZ_PER_LANE, WARP_PRODUCTS = WARP *
 // For each entry of A in a warp's rows, what to add to the number of one of its products to reach
 // that product's entry of B; and for each product, its entry of A.
 struct EntryTable {
-    int64_t shifts[WARP_ENTRIES];
-    uint8_t owners[WARP_PRODUCTS];
+    int64_t *shifts;
+    uint8_t *owners;
 };
 
 template <int Lanes>
@@ -30,7 +30,6 @@ struct Team {
     static constexpr int TEAMS = WARP / Lanes;
     const int lane = lane_id() % Lanes, index = lane_id() / Lanes;
     int row = -1, products = 0;
-    int64_t first_entry = 0;
 
     // Teams interleave in shared arrays, so that they use different banks.
     DEVICE int interleaved(int at) const {
@@ -39,9 +38,12 @@ struct Team {
 
     // Numbers the products and fills the team's share of the table, which the warp barrier
     // publishes. A team past the end of the list has no products, and stays for the shuffles.
-    DEVICE Team(const DeviceFactors &factors, RowList list, EntryTable &table) {
+    // It calls keep(place in the table, entry of A) for each.
+    template <typename Keep>
+    DEVICE Team(const DeviceFactors &factors, RowList list, EntryTable table, Keep keep) {
         const Csr &a = factors.a, &b = factors.b;
         const int64_t listed = thread_in_grid() / Lanes;
+        int64_t first_entry = 0;
         int a_nnz = 0;
         if (listed < list.count) {
             row = list.rows[listed];
@@ -53,6 +55,7 @@ struct Team {
             int length = 0;
             if (entry < a_nnz) {
                 const int k = a.columns[first_entry + entry];
+                keep(entry * TEAMS + index, first_entry + entry);
                 start = b.offsets[k];
                 length = int(b.offsets[k + 1] - start);
             }
@@ -67,9 +70,9 @@ struct Team {
         __syncwarp();
     }
 
-    // Calls visit(item, whether it exists, entry of A, entry of B) for each of the lane's items.
+    // Calls visit(item, whether it exists, entry of B) for each of the lane's items.
     template <typename Visit>
-    DEVICE void for_each_product(const EntryTable &table, Visit visit) const {
+    DEVICE void for_each_product(EntryTable table, Visit visit) const {
         if (!products)
             return;
 #pragma unroll
@@ -77,8 +80,7 @@ struct Team {
             // An item past the end repeats the last product, so that loads need no branches.
             const int product = min(i * Lanes + lane, products - 1);
             const int entry = table.owners[index * Lanes * ITEMS + product];
-            visit(i, i * Lanes + lane < products, first_entry + entry,
-                  table.shifts[entry * TEAMS + index] + product);
+            visit(i, i * Lanes + lane < products, table.shifts[entry * TEAMS + index] + product);
         }
     }
 
@@ -99,13 +101,15 @@ struct Team {
 template <int Lanes>
 __global__ void __launch_bounds__(SHORT_THREADS)
     symbolic_short(DeviceFactors factors, RowList list, int64_t *row_nnz) {
-    __shared__ EntryTable tables[WARPS];
-    const Team<Lanes> team(factors, list, tables[warp_id()]);
+    __shared__ int64_t shifts[WARPS][WARP_ENTRIES];
+    __shared__ uint8_t owners[WARPS][WARP_PRODUCTS];
+    const EntryTable table = {shifts[warp_id()], owners[warp_id()]};
+    const Team<Lanes> team(factors, list, table, [](int, int64_t) {});
     unsigned columns[ITEMS];
 #pragma unroll
     for (unsigned &column : columns)
         column = ~0U;
-    team.for_each_product(tables[warp_id()], [&](int i, bool exists, int64_t, int64_t of_b) {
+    team.for_each_product(table, [&](int i, bool exists, int64_t of_b) {
         columns[i] = factors.b.columns[of_b] | -int(!exists);
     });
     bitonic_sort<Lanes>(columns);
@@ -114,12 +118,13 @@ __global__ void __launch_bounds__(SHORT_THREADS)
         row_nnz[team.row] = count;
 }
 
-// A warp's shared memory. The table is dead once the products are loaded.
+// A warp's shared memory. The shifts are dead once the products are loaded.
 template <typename Scalar, typename Key>
 struct NumericShared {
-    FactorPair<Scalar> pairs[WARP_PRODUCTS];
+    Scalar a_values[WARP_ENTRIES], b_values[WARP_PRODUCTS];
+    uint8_t owners[WARP_PRODUCTS];
     union {
-        EntryTable table;
+        int64_t shifts[WARP_ENTRIES];
         struct {
             Key keys[WARP_PRODUCTS];
             uint8_t starts[WARP_PRODUCTS]; // of each column's run of keys
@@ -139,23 +144,25 @@ __global__ void __launch_bounds__(SHORT_THREADS)
     constexpr int ORDER_BITS = log2_of(Lanes * ITEMS), TEAMS = WARP / Lanes;
     __shared__ NumericShared<Scalar, Key> of_warps[WARPS];
     auto &shared = of_warps[warp_id()];
-    const Team<Lanes> team(factors, list, shared.table);
+    const EntryTable table = {shared.shifts, shared.owners};
+    const Team<Lanes> team(factors, list, table, [&](int place, int64_t of_a) {
+        start_copy(&shared.a_values[place], static_cast<const Scalar *>(factors.a.values) + of_a);
+    });
     const auto out = panel.row<Scalar>(team.row < 0 ? panel.first_row : team.row);
 
     Key keys[ITEMS];
-    FactorPair<Scalar> pairs[ITEMS] = {};
+    Scalar b_values[ITEMS] = {};
 #pragma unroll
     for (Key &key : keys)
         key = ~Key(0);
-    team.for_each_product(shared.table, [&](int i, bool exists, int64_t of_a, int64_t of_b) {
+    team.for_each_product(table, [&](int i, bool exists, int64_t of_b) {
         keys[i] = Key(factors.b.columns[of_b]) << ORDER_BITS |
                   (exists ? Key(i * Lanes + team.lane) : ~Key(0));
-        pairs[i] = {static_cast<const Scalar *>(factors.a.values)[of_a],
-                    static_cast<const Scalar *>(factors.b.values)[of_b]};
+        b_values[i] = static_cast<const Scalar *>(factors.b.values)[of_b];
     });
 #pragma unroll
     for (int i = 0; i < ITEMS; i++)
-        shared.pairs[i * WARP + lane_id()] = pairs[i];
+        shared.b_values[i * WARP + lane_id()] = b_values[i];
     bitonic_sort<Lanes>(keys);
 
     const unsigned heads = team.find_heads(keys, ORDER_BITS);
@@ -165,7 +172,8 @@ __global__ void __launch_bounds__(SHORT_THREADS)
     const auto key_at = [&](int place) -> Key & {
         return shared.sorted.keys[place % ITEMS * WARP + team.index * Lanes + place / ITEMS];
     };
-    __syncwarp(); // every lane has read the table, which the sorted keys now replace
+    finish_copies();
+    __syncwarp(); // every lane has read the shifts, which the sorted keys now replace
     int slot = heads_through - __popc(heads);
 #pragma unroll
     for (int i = 0; i < ITEMS; i++) {
@@ -183,9 +191,10 @@ __global__ void __launch_bounds__(SHORT_THREADS)
 #pragma unroll 1
         for (int place = shared.sorted.starts[slot * TEAMS + team.index]; place < end; place++) {
             key = key_at(place);
-            const FactorPair<Scalar> pair =
-                shared.pairs[team.interleaved(int(key % (1 << ORDER_BITS)))];
-            sum = multiply_add(pair.a, pair.b, sum);
+            const int product = int(key % (1 << ORDER_BITS));
+            const int entry = shared.owners[team.index * Lanes * ITEMS + product];
+            sum = multiply_add(shared.a_values[entry * TEAMS + team.index],
+                               shared.b_values[team.interleaved(product)], sum);
         }
         store_once(&out.columns[slot], int(key >> ORDER_BITS));
         store_once(&out.values[slot], sum);

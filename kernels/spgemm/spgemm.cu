@@ -29,6 +29,8 @@ struct SpgemmPlan {
     DeviceArray<ColumnGroup> groups;
     DeviceArray<int> group_counts;
     DeviceArray<bool> a_twins, b_twins; // the second is not allocated where B is A
+    DeviceArray<ColumnGroup> saved_groups;
+    DeviceArray<int> saved_places;
     DeviceArray<ColumnRange> spans;
     RowBins all_rows;
     HugeEsc huge_rows;
@@ -38,8 +40,9 @@ struct SpgemmPlan {
     DeviceArray<char> panel_values;
 
     GroupedRows grouped() const {
-        return {groups.get(), group_counts.get(), a_twins.get(),
-                b_twins.get() ? b_twins.get() : a_twins.get()};
+        return {groups.get(),       group_counts.get(),
+                a_twins.get(),      b_twins.get() ? b_twins.get() : a_twins.get(),
+                saved_groups.get(), saved_places.get()};
     }
 };
 
@@ -68,24 +71,39 @@ Error *for_each_launch(const SpgemmPlan &plan, const RowBins &bins, int last_bin
     return nullptr;
 }
 
-// Runs the candidates' symbolic phase, and bins the rows again. Afterwards no row is a CANDIDATE.
-Error *settle_candidates(SpgemmPlan &plan) {
+bool take_spare(SpgemmPlan &plan, int64_t bytes) {
+    const bool has_room = bytes <= plan.spare_bytes;
+    plan.spare_bytes -= has_room ? bytes : 0;
+    return has_room;
+}
+
+// What clustered rows need, where it is likely to be repaid and there is room for it.
+Error *find_groups(SpgemmPlan &plan, int64_t candidates) {
     const Csr &a = plan.factors.a, &b = plan.factors.b;
-    const RowList candidates = plan.all_rows.of(CANDIDATE);
-    const int64_t bytes = b.nnz * sizeof(ColumnGroup) + b.row_count * sizeof(int);
-    if (a.row_count >= MANY_ROWS && candidates.count >= b.nnz / B_NNZ_PER_CANDIDATE &&
-        bytes <= plan.spare_bytes) {
-        plan.spare_bytes -= bytes;
-        TRY(plan.group_counts.allocate(b.row_count));
-        TRY(plan.groups.allocate(b.nnz));
-        TRY(group_columns(b, plan.grouped()));
-        TRY(plan.a_twins.allocate(a.row_count));
-        TRY(find_twins(a, plan.a_twins.get()));
-        if (b.offsets != a.offsets || b.columns != a.columns || b.row_count != a.row_count) {
-            TRY(plan.b_twins.allocate(b.row_count));
-            TRY(find_twins(b, plan.b_twins.get()));
-        }
+    const int64_t group_count = b.nnz + b.row_count + 1;
+    if (a.row_count < MANY_ROWS || candidates < b.nnz / B_NNZ_PER_CANDIDATE ||
+        !take_spare(plan, group_count * sizeof(ColumnGroup) + b.row_count * sizeof(int)))
+        return nullptr;
+    TRY(plan.group_counts.allocate(b.row_count));
+    TRY(plan.groups.allocate(group_count));
+    TRY(group_columns(b, plan.grouped()));
+    TRY(plan.a_twins.allocate(a.row_count));
+    TRY(find_twins(a, plan.a_twins.get()));
+    if (b.offsets != a.offsets || b.columns != a.columns || b.row_count != a.row_count) {
+        TRY(plan.b_twins.allocate(b.row_count));
+        TRY(find_twins(b, plan.b_twins.get()));
     }
+    if (!take_spare(plan, candidates * SAVED_GROUPS * sizeof(ColumnGroup)))
+        return nullptr;
+    TRY(plan.saved_places.allocate(a.row_count));
+    return plan.saved_groups.allocate(candidates * SAVED_GROUPS);
+}
+
+// Settles the candidates, and bins the rows again. Afterwards no row is a CANDIDATE.
+Error *settle_candidates(SpgemmPlan &plan) {
+    const Csr &a = plan.factors.a;
+    const RowList candidates = plan.all_rows.of(CANDIDATE);
+    TRY(find_groups(plan, candidates.count));
     TRY(plan.spans.allocate(a.row_count));
     TRY(settle_candidate_rows({plan.factors, candidates}, plan.grouped(), plan.bin_of.get(),
                               plan.offsets.get(), plan.spans.get()));
@@ -134,7 +152,7 @@ Error *launch_numeric(const SpgemmPlan &plan, const RowBins &bins, PanelView pan
         if (work.bin <= DENSE_LAST)
             return numeric_dense_rows(work, plan.spans.get(), panel);
         if (work.bin == HUGE_ROW && plan.huge_rows.taken())
-            return plan.huge_rows.numeric(work, panel, panel.end_row);
+            return plan.huge_rows.numeric(work, panel);
         if (work.bin <= HUGE_ROW)
             return numeric_long_rows(work, panel);
         if (work.bin <= HASHED_LAST)

@@ -44,6 +44,9 @@ HOST_DEVICE constexpr int medium_threads(int bin) {
 // Estimate. A window is 512 columns for each thread. A launch halves the block until its arrays fit
 // in shared memory.
 constexpr int LONG_THREADS = 512;
+// The numeric phase takes so many where C has more than one such window. On a web graph of a
+// million columns its long rows then take a third less time; the symbolic phase gains nothing.
+constexpr int WIDE_LONG_THREADS = NUMERIC_BLOCKS_PER_SM * LONG_THREADS;
 // A part of a long row has at most so many sums for each thread, so that those of all blocks stay
 // in L2. On an H100 in type d, they come to 132 * 2 * 512 * 16 values, or 17 MB. Estimate. Limit:
 // no more than this, since a part's columns pass through SortedProducts::spare.
@@ -70,7 +73,7 @@ constexpr int DENSE_PRODUCTS_PER_COLUMN = 1;
 constexpr int DENSE_LEAST_MEAN_LENGTH = 24, DENSE_LEAST_IF_LAST = 96;
 // The span of a row with more entries of A than this is taken to be all of C's columns. Estimate.
 constexpr int SPAN_MOST_A_NNZ = 4096;
-// Estimate.
+// Swept on a thick band: 256, or twice the loads in flight, are within 6%.
 constexpr int DENSE_THREADS = 128;
 
 // Huge rows
@@ -97,11 +100,14 @@ constexpr int WARP_LEAST_MEAN_LENGTH = 8;
 constexpr int WARP_MOST_A_NNZ = 512, WARP_MOST_PRODUCTS = 1 << 17;
 // A lane has the loads of so many steps in flight. Both are estimates.
 constexpr int WARP_ROW_THREADS = 128, WARP_STEPS = 4;
+// Above so much shared memory for each warp, blocks are half as large, so that more warps fit on a
+// multiprocessor. Estimate.
+constexpr size_t LARGE_WARP_BYTES = 8 << 10;
 
-// The most columns of a hashed row: 128, 256 or 512. Its table has twice as many places. Limit: a
-// warp can insert 32 * WARP_STEPS columns between two checks of their number.
+// The most columns of a hashed row: 128, 256, 384 or 512. Its table has twice as many places.
+// Limit: a warp can insert 32 * WARP_STEPS columns between two checks of their number.
 HOST_DEVICE constexpr int hashed_columns(int bin) {
-    return 128 << (bin - HASHED_FIRST);
+    return 128 * (bin - HASHED_FIRST + 1);
 }
 
 // The most columns of a clustered or twin row, for each of their four sizes. Estimates.
@@ -115,7 +121,15 @@ constexpr int CLUSTERED_MOST_COLUMNS = clustered_columns(CLUSTERED_SIZES - 1);
 constexpr int CLUSTERED_GROUPS_PER_4 = 3;
 // A warp takes so many twins together, with so many of B's rows and so many steps of each in
 // flight.
+// Estimates.
 constexpr int TWINS = 3, TWIN_B_ROWS = 3, TWIN_STEPS = 3;
+// They take that method if at least one in so many of their entries continues a run in B. Estimate.
+constexpr int ENTRIES_PER_CONTINUATION = 3;
+// The blocks that settle candidates and must fit on a multiprocessor. Derived: so many fit in an
+// H100's shared memory, and they cap a thread's registers at 40.
+constexpr int SETTLE_BLOCKS_PER_SM = 12;
+// With more candidates than this, a warp settles TWINS of them in turn. Estimate.
+constexpr int MANY_CANDIDATES = 16 * MANY_ROWS;
 // A run of twins is cut at each multiple of this, which bounds the search for its start. Derived:
 // blocks of 2, 3, 4, 6 or 8 rows are not cut.
 constexpr int LONGEST_TWIN_RUN = 192;
@@ -124,6 +138,9 @@ constexpr int CLUSTERED_TABLE_BITS = 8;
 // Derived: between two checks of their number, a warp can insert 32 * WARP_STEPS groups, and
 // the table must still have a place for each.
 constexpr int CLUSTERED_MOST_GROUPS = 128;
+// The symbolic phase saves a row's groups if they are at most so many. Estimate: a 27-point stencil
+// has about 28, and one with three unknowns a node 36.
+constexpr int SAVED_GROUPS = 48;
 // The team that finds the groups of a row of B. Estimate.
 constexpr int GROUPING_LANES = 8;
 // Grouping B's columns is not repaid unless there is a candidate for so many of its entries.

@@ -119,7 +119,7 @@ __global__ void __launch_bounds__(WARP)
     const int64_t first_entry = a.offsets[row];
     const int a_nnz = int(a.offsets[row + 1] - first_entry);
 
-    shared.table.gather(factors, grouped, row); // it fitted in the symbolic phase
+    shared.table.restore(factors, grouped, row);
     int *const columns = reinterpret_cast<int *>(sums);
     const int count = rank_groups(shared.table, shared.ranking, columns);
     for (int t = 0; t < set.from; t++)

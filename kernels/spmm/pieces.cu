@@ -54,80 +54,31 @@ __global__ void make_keys(const Piece *pieces, int64_t count, uint64_t *keys, in
     places[place] = place;
 }
 
-__global__ void measure_slices(const Piece *pieces, const int64_t *order, int64_t count, int teams,
-                               int64_t slices, int64_t *sizes, int *targets) {
-    const int64_t index = thread_in_grid();
-    const Piece piece = index < count ? pieces[order[index]] : Piece{0, 0, INT_MAX};
-    int longest = piece.length;
-    for (int distance = 1; distance < teams; distance *= 2)
-        longest = max(longest, __shfl_xor_sync(ALL_LANES, longest, distance));
-    if (index >= slices * teams)
-        return;
-    targets[index] = piece.target;
-    if (index % teams == 0)
-        sizes[index / teams] = int64_t(longest) * teams;
-}
-
-template <typename Scalar>
-__global__ void fill_slices(Csr matrix, const Piece *pieces, const int64_t *order, int64_t count,
-                            int teams, int64_t slices, const int64_t *starts, int *columns,
-                            Scalar *values) {
-    const int64_t slice = thread_in_grid() / WARP, index = slice * teams + lane_id() % teams;
-    if (slice >= slices)
-        return;
-    const Piece piece = index < count ? pieces[order[index]] : Piece{};
-    int step = lane_id() / teams;
-    for (int64_t at = starts[slice] + lane_id(); at < starts[slice + 1];
-         at += WARP, step += WARP / teams) {
-        columns[at] = step < piece.length ? matrix.columns[piece.first + step] : -1;
-        values[at] = step < piece.length
-                         ? static_cast<const Scalar *>(matrix.values)[piece.first + step]
-                         : Scalar{};
-    }
-}
-
 } // namespace
 
-Error *Pieces::build(const Csr &matrix, int teams) {
+Error *Pieces::build(const Csr &matrix, Splits &splits) {
     const int64_t rows = matrix.row_count;
-    const int longest = int(
-        std::clamp<int64_t>(2 * matrix.nnz / larger(rows, 1), spmm_tune.least_piece, MOST_PIECE));
-    DeviceArray<int64_t> before, places, order;
+    const int longest =
+        int(std::clamp<int64_t>(2 * matrix.nnz / larger(rows, 1), LEAST_PIECE, MOST_PIECE));
+    DeviceArray<int64_t> before, places;
     int64_t totals = 0;
     TRY(before.allocate(rows + 1));
     TRY(launch(count_partials, item_grid(rows), matrix, longest, before.get()));
     TRY(exclusive_sum(before.get(), rows + 1));
     TRY(fetch(&totals, before.get() + rows));
-    partial_count = partials_of(totals);
-    split_count = splits_of(totals);
-    count = rows + partial_count - split_count;
+    splits.partial_count = partials_of(totals);
+    splits.row_count = splits_of(totals);
+    count = rows + splits.partial_count - splits.row_count;
 
-    DeviceArray<Piece> unsorted;
     DeviceArray<uint64_t> keys, sorted_keys;
-    TRY(split_rows.allocate(split_count));
-    TRY(unsorted.allocate(count));
+    TRY(splits.rows.allocate(splits.row_count));
+    TRY(list.allocate(count));
     TRY(keys.allocate(count));
     TRY(sorted_keys.allocate(count));
     TRY(places.allocate(count));
     TRY(order.allocate(count));
-    TRY(launch(cut_rows, item_grid(rows), matrix, before.get(), unsorted.get(), split_rows.get()));
-    TRY(launch(make_keys, item_grid(count), unsorted.get(), count, keys.get(), places.get()));
-    TRY(radix_sort(keys.get(), sorted_keys.get(), places.get(), order.get(), count,
-                   bits_for((count >> WINDOW_BITS) + 1) + CLASS_BITS));
-    slice_count = divide_up(count, teams);
-    TRY(starts.allocate(slice_count + 1));
-    TRY(targets.allocate(slice_count * teams));
-    TRY(launch(measure_slices, item_grid(slice_count * teams), unsorted.get(), order.get(), count,
-               teams, slice_count, starts.get(), targets.get()));
-    TRY(exclusive_sum(starts.get(), slice_count + 1));
-    int64_t padded = 0;
-    TRY(fetch(&padded, starts.get() + slice_count));
-    TRY(columns.allocate(padded));
-    TRY(values.allocate(padded * int64_t(type_size(matrix.type))));
-    return with_scalar(matrix.type, [&](auto scalar) {
-        using Scalar = decltype(scalar);
-        return launch(fill_slices<Scalar>, item_grid(slice_count * WARP), matrix, unsorted.get(),
-                      order.get(), count, teams, slice_count, starts.get(), columns.get(),
-                      reinterpret_cast<Scalar *>(values.get()));
-    });
+    TRY(launch(cut_rows, item_grid(rows), matrix, before.get(), list.get(), splits.rows.get()));
+    TRY(launch(make_keys, item_grid(count), list.get(), count, keys.get(), places.get()));
+    return radix_sort(keys.get(), sorted_keys.get(), places.get(), order.get(), count,
+                      bits_for((count >> WINDOW_BITS) + 1) + CLASS_BITS);
 }

@@ -1,38 +1,31 @@
+// A warp takes a slice of A (slices.cuh) and a strip of X's columns. Each team takes one piece of a
+// row, with its lanes across the strip, and adds the piece's products in order. A second kernel
+// adds up the partial sums of split rows, in order too. So the bits are the same on every run, and
+// a row that is not split has the cpu back end's.
+//
+// The warp loads 32 entries at once and passes them round by shuffles, as in Yang, Buluç and Owens,
+// "Design principles for sparse matrix multiplication on the GPU" (2018). All slices are taken for
+// one strip before any for the next, so L2 need hold only a strip of X.
 #include "spmm/spmm.cuh"
 
 #include "primitives/collectives.cuh"
 #include "primitives/global_memory.cuh"
 #include "primitives/packet.cuh"
 
-SpmmTune spmm_tune = {8, 2, 2, 10, 64};
-
 namespace {
+
+constexpr int SLICES_PER_BLOCK = SPMM_THREADS / WARP;
 
 template <typename Packed>
 struct Blocks {
     const Packed *x;
     Packed *y, *partials;
     int width; // in packets
-};
 
-// Zero unless it is wanted. Written out, so that the loads of a batch all start before its sums.
-template <typename T>
-DEVICE T load_if(bool wanted, const T *address) {
-    if constexpr (sizeof(T) == 16) {
-        unsigned long long words[2] = {};
-#ifdef __CUDA_ARCH__
-        asm volatile(
-            "{ .reg .pred p; setp.ne.s32 p, %3, 0; @p ld.global.nc.v2.u64 {%0, %1}, [%2]; }"
-            : "+l"(words[0]), "+l"(words[1])
-            : "l"(address), "r"(int(wanted)));
-#endif
-        T value;
-        memcpy(&value, words, sizeof value);
-        return value;
-    } else {
-        return wanted ? *address : T{};
+    DEVICE Packed *row_for(int target) const {
+        return target < 0 ? partials + int64_t(~target) * width : y + int64_t(target) * width;
     }
-}
+};
 
 template <typename Scalar>
 struct Entry {
@@ -40,58 +33,59 @@ struct Entry {
     Scalar value;
 };
 
-template <typename Packed, int Vectors, int Steps, int Blocks_>
-__global__ void __launch_bounds__(128, Blocks_)
-    multiply_pieces(const int64_t *starts, const int *targets, const int *columns,
-                    const typename Packed::Scalar *values, int64_t slices, int lane_bits,
-                    unsigned groups, Blocks<Packed> blocks) {
+// `groups` blocks take each strip. Warps past the last slice repeat it, since the compiler makes
+// slower shuffles where a warp may have left.
+template <typename Packed, int Lanes, int Packets, int Steps, int BlocksPerSm>
+__global__ void __launch_bounds__(SPMM_THREADS, BlocksPerSm)
+    multiply_slices(SliceView slices, unsigned groups, Blocks<Packed> blocks) {
     using Scalar = typename Packed::Scalar;
-    const int lanes = 1 << lane_bits, teams = WARP >> lane_bits, team = lane_id() >> lane_bits;
-    const int column = blockIdx.x / groups * lanes * Vectors + (lane_id() & (lanes - 1));
-    const int64_t slice = min(int64_t(blockIdx.x % groups) * (128 / WARP) + warp_id(), slices - 1);
-    const int64_t start = starts[slice];
-    const int total = warp_max(int(starts[slice + 1] - start));
-    const int target = load_once(&targets[slice * teams + team]);
+    constexpr int TEAMS = WARP / Lanes;
+    static_assert(Steps <= Lanes);
+    const int team = lane_id() / Lanes,
+              column = blockIdx.x / groups * Lanes * Packets + lane_id() % Lanes;
+    const int64_t slice =
+        min(int64_t(blockIdx.x % groups) * SLICES_PER_BLOCK + warp_id(), slices.count - 1);
+    const int64_t start = slices.starts[slice];
+    const int count =
+        warp_max(int(slices.starts[slice + 1] - start)); // which shows it to be uniform
+    const int target = load_once(&slices.targets[slice * TEAMS + team]);
     const auto entry_at = [&](int done) {
         const int at = done + lane_id();
-        return at < total
-                   ? Entry<Scalar>{load_once(columns + start + at), load_once(values + start + at)}
-                   : Entry<Scalar>{-1};
+        return at < count ? Entry<Scalar>{load_once(slices.columns + start + at),
+                                          load_once(static_cast<const Scalar *>(slices.values) +
+                                                    start + at)}
+                          : Entry<Scalar>{BLANK_COLUMN};
     };
-    const char *const x = reinterpret_cast<const char *>(blocks.x + column);
-    const unsigned row_bytes = blocks.width * sizeof(Packed);
-    Packed sums[Vectors] = {};
+    Packed sums[Packets] = {};
     Entry<Scalar> next = entry_at(0);
-    for (int done = 0; done < total; done += WARP) {
+    for (int done = 0; done < count; done += WARP) {
         const Entry<Scalar> held = next;
         next = entry_at(done + WARP);
-        for (int first = 0; first < min(total - done, WARP); first += Steps * teams) {
-            Packed xs[Steps][Vectors];
+#pragma unroll 1
+        for (int first = 0; first < min(count - done, WARP); first += Steps * TEAMS) {
+            Packed xs[Steps][Packets];
 #pragma unroll
-            for (int i = 0; i < Steps; i++) {
-                const int k = __shfl_sync(ALL_LANES, held.column, first + i * teams + team);
-                const Packed *const row =
-                    reinterpret_cast<const Packed *>(x + uint64_t(unsigned(k)) * row_bytes);
+            for (int step = 0; step < Steps; step++) {
+                const int k = __shfl_sync(ALL_LANES, held.column, first + step * TEAMS + team);
+                const Packed *const own = blocks.x + column + int64_t(k) * blocks.width;
 #pragma unroll
-                for (int v = 0; v < Vectors; v++)
-                    xs[i][v] =
-                        load_if(k >= 0 && column + v * lanes < blocks.width, row + v * lanes);
+                for (int i = 0; i < Packets; i++)
+                    xs[step][i] =
+                        load_if(k >= 0 && column + i * Lanes < blocks.width, own + i * Lanes);
             }
 #pragma unroll
-            for (int i = 0; i < Steps; i++) {
-                const Scalar value = shuffle_from(held.value, first + i * teams + team);
+            for (int step = 0; step < Steps; step++) {
+                const Scalar value = shuffle_from(held.value, first + step * TEAMS + team);
 #pragma unroll
-                for (int v = 0; v < Vectors; v++)
-                    sums[v] = sums[v].plus(value, xs[i][v]);
+                for (int i = 0; i < Packets; i++)
+                    sums[i] = sums[i].plus(value, xs[step][i]);
             }
         }
     }
-    Packed *const out = target < 0 ? blocks.partials + int64_t(~target) * blocks.width
-                                   : blocks.y + int64_t(target) * blocks.width;
 #pragma unroll
-    for (int v = 0; v < Vectors; v++)
-        if (target != INT_MAX && column + v * lanes < blocks.width)
-            store_once(&out[column + v * lanes], sums[v]);
+    for (int i = 0; i < Packets; i++)
+        if (target != NO_TARGET && column + i * Lanes < blocks.width)
+            store_once(blocks.row_for(target) + column + i * Lanes, sums[i]);
 }
 
 // A thread takes one column of a split row.
@@ -109,55 +103,47 @@ __global__ void add_partials(const SplitRow *split_rows, int64_t count, const Sc
     y[split.row * width + column] = sum;
 }
 
+constexpr int lanes_for(int shape) {
+    return shape ? WIDE_LANES : NARROW_LANES;
+}
+
 template <typename Packed>
-Error *multiply_in_packets(const BlockProduct &plan, const Dense &x, const Dense &y) {
-    const SpmmTune t = spmm_tune;
-    const Pieces &p = plan.pieces;
-    const int width = x.column_count / Packed::COUNT;
-    const int64_t strips = divide_up(width, t.vectors << plan.lane_bits);
-    const int64_t groups = divide_up(p.slice_count, 4);
-    auto kernel = multiply_pieces<Packed, 2, 2, 10>;
-    if constexpr (std::is_same_v<Packed, Packet<double, 2>>) {
-        if (t.vectors == 2 && t.steps == 2)
-            kernel = t.threads == 8    ? multiply_pieces<Packed, 2, 2, 8>
-                     : t.threads == 12 ? multiply_pieces<Packed, 2, 2, 12>
-                                       : kernel;
-        if (t.vectors == 2 && t.steps == 4)
-            kernel = multiply_pieces<Packed, 2, 4, 7>;
-        if (t.vectors == 2 && t.steps == 1)
-            kernel = multiply_pieces<Packed, 2, 1, 16>;
-        if (t.vectors == 4)
-            kernel =
-                t.steps == 1 ? multiply_pieces<Packed, 4, 1, 9> : multiply_pieces<Packed, 4, 2, 7>;
-        if (t.vectors == 1)
-            kernel = t.steps == 2 ? multiply_pieces<Packed, 1, 2, 16>
-                                  : multiply_pieces<Packed, 1, 4, 12>;
-    }
-    return launch(kernel, {strips * groups, 128}, p.starts.get(), p.targets.get(), p.columns.get(),
-                  reinterpret_cast<const typename Packed::Scalar *>(p.values.get()), p.slice_count,
-                  plan.lane_bits, unsigned(groups),
-                  Blocks<Packed>{static_cast<const Packed *>(x.values),
-                                 static_cast<Packed *>(y.values),
-                                 reinterpret_cast<Packed *>(plan.partials.get()), width});
+Error *launch_slices(const SliceView &slices, int shape, Blocks<Packed> blocks) {
+    return with_constant<0, std::extent_v<decltype(SPMM_SHAPES)> - 1>(shape, [&](auto constant) {
+        constexpr int LANES = lanes_for(decltype(constant)::value);
+        constexpr SpmmShape SHAPE = SPMM_SHAPES[decltype(constant)::value];
+        const int64_t groups = divide_up(slices.count, SLICES_PER_BLOCK);
+        return launch(multiply_slices<Packed, LANES, SHAPE.packets, SHAPE.steps, SHAPE.blocks>,
+                      {groups * divide_up(blocks.width, LANES * SHAPE.packets), SPMM_THREADS},
+                      slices, unsigned(groups), blocks);
+    });
 }
 
 } // namespace
 
-Error *BlockProduct::prepare(const Csr &matrix, int width) {
-    const SpmmTune t = spmm_tune;
-    lane_bits = std::clamp(bits_for(divide_up(width * type_size(matrix.type), 16 * t.vectors)),
-                           bits_for(t.steps), bits_for(t.lanes));
-    TRY(pieces.build(matrix, WARP >> lane_bits));
-    return partials.allocate(pieces.partial_count * width * int64_t(type_size(matrix.type)));
+Error *BlockProduct::prepare(const Csr &matrix, const Dense &x) {
+    const int width = with_packet(x, [&](auto packet) { return x.column_count / packet.COUNT; });
+    shape = width <= NARROW_PACKETS                                      ? 0
+            : matrix.nnz < SHORT_MEAN_LENGTH * int64_t(matrix.row_count) ? 1
+                                                                         : 2;
+    Pieces pieces;
+    TRY(pieces.build(matrix, splits));
+    TRY(slices.build(matrix, pieces, WARP / lanes_for(shape)));
+    return partials.allocate(splits.partial_count * x.column_count * int64_t(type_size(x.type)));
 }
 
 Error *BlockProduct::apply(const Dense &x, const Dense &y) const {
     return with_packet(y, [&](auto packet) {
-        using Scalar = typename decltype(packet)::Scalar;
-        const int64_t width = y.column_count, count = pieces.split_count;
-        TRY(multiply_in_packets<decltype(packet)>(*this, x, y));
-        return launch(add_partials<Scalar>, item_grid(count * width), pieces.split_rows.get(),
-                      count, reinterpret_cast<const Scalar *>(partials.get()), width,
+        using Packed = decltype(packet);
+        using Scalar = typename Packed::Scalar;
+        TRY(launch_slices(slices.view, shape,
+                          Blocks<Packed>{static_cast<const Packed *>(x.values),
+                                         static_cast<Packed *>(y.values),
+                                         reinterpret_cast<Packed *>(partials.get()),
+                                         y.column_count / Packed::COUNT}));
+        return launch(add_partials<Scalar>, item_grid(splits.row_count * y.column_count),
+                      splits.rows.get(), splits.row_count,
+                      reinterpret_cast<const Scalar *>(partials.get()), y.column_count,
                       static_cast<Scalar *>(y.values));
     });
 }

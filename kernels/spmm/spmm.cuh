@@ -1,14 +1,16 @@
 // Y = A X, for a dense block X.
 #pragma once
 
-#include "spmm/pieces.cuh"
+#include "spmm/slices.cuh"
 
-struct BlockProduct {
-    int lane_bits = 0;
-    Pieces pieces;
-    DeviceArray<char> partials;
-
-    // The matrix must outlive this.
-    Error *prepare(const Csr &matrix, int width);
+class BlockProduct {
+  public:
+    Error *prepare(const Csr &matrix, const Dense &x);
     Error *apply(const Dense &x, const Dense &y) const;
+
+  private:
+    int shape = 0; // among SPMM_SHAPES
+    Slices slices;
+    Splits splits;
+    DeviceArray<char> partials;
 };

@@ -40,7 +40,7 @@ Error *prepare(PlanOperands operands, int, void **handle) {
     SpmvPlan *plan = nullptr;
     TRY(create(handle, &plan, *operands.in, *operands.out));
     if (plan->x.column_count != 1)
-        return plan->block_product.prepare(*operands.a, plan->x.column_count);
+        return plan->block_product.prepare(*operands.a, plan->x);
     return plan->matrix.build(*operands.a);
 }
 
@@ -57,4 +57,4 @@ Error *apply(void *handle) {
 
 } // namespace
 
-const PlanFunctions gpu_spmv = {nullptr, prepare, apply, destroy<SpmvPlan>, true};
+const PlanFunctions gpu_spmv = {nullptr, prepare, apply, destroy<SpmvPlan>, takes_any_block};

@@ -91,7 +91,7 @@ struct TileShared {
     TileRowEnd ends[TILE_STEPS + 1];
     Sources sources[TILE_STEPS];
     int scratch[ADD_THREADS / WARP];
-    int64_t ticket, before;
+    int64_t before;
 };
 
 template <typename Scalar>
@@ -100,10 +100,7 @@ __global__ void __launch_bounds__(ADD_THREADS)
                 Csr sum) {
     static_assert(TILE_STEPS < Sources::NONE);
     __shared__ TileShared shared;
-    if (threadIdx.x == 0)
-        shared.ticket = int64_t(atomicAdd(&statuses[gridDim.x], 1));
-    __syncthreads();
-    const int64_t tile = shared.ticket;
+    const int64_t tile = take_ticket(reinterpret_cast<unsigned *>(&statuses[gridDim.x]));
     const WarpLookBack look_back = {statuses};
     const PathPoint<int64_t> first = cuts[tile], last = cuts[tile + 1];
     const int own_count = int(last.own - first.own), other_count = int(last.other - first.other);

@@ -5,11 +5,15 @@
 // move: entry (i,j) takes the value of its mirror (j,i), which a binary search finds. This shortcut
 // is our own, and it is tried first. Any entry that lacks a mirror raises a flag, and the sort then
 // overwrites whatever was written.
+//
+// Where neighbouring entries have neighbouring columns, buckets (buckets.cuh) are tried before the
+// sort.
 #include "gpu.cuh"
 #include "primitives/nnz_split.cuh"
 #include "primitives/search.cuh"
 #include "sort/onesweep.cuh"
 #include "sort/segmented_sort.cuh"
+#include "transpose/buckets.cuh"
 #include "transpose/tuning.cuh"
 
 namespace {
@@ -84,18 +88,34 @@ __global__ void __launch_bounds__(TILE_THREADS, MIRROR_BLOCKS_PER_SM)
                         values[i]);
 }
 
-Error *try_symmetric_pattern(const Csr &matrix, const Csr &transposed, bool *done) {
-    DeviceArray<int> flag;
-    int unsymmetric = 0;
-    TRY(flag.allocate_zeroed(1));
-    TRY(launch(sample_mirrors, {MIRROR_SAMPLED_ROWS / WARP, WARP}, matrix, flag.get()));
-    TRY(with_opaque(matrix.type, [&](auto opaque) {
+// What one wait for the device tells.
+struct Survey {
+    int unsymmetric;
+    BucketSample buckets;
+};
+
+Error *try_symmetric_pattern(const Csr &matrix, const Csr &transposed, int *unsymmetric) {
+    TRY(launch(sample_mirrors, {MIRROR_SAMPLED_ROWS / WARP, WARP}, matrix, unsymmetric));
+    return with_opaque(matrix.type, [&](auto opaque) {
         return launch(swap_mirrors<decltype(opaque)>, tile_grid(matrix.nnz), matrix, transposed,
-                      flag.get());
-    }));
-    TRY(fetch(&unsymmetric, flag.get()));
-    *done = !unsymmetric;
-    return nullptr;
+                      unsymmetric);
+    });
+}
+
+Error *try_shortcuts(const Csr &matrix, const Csr &transposed, bool *done) {
+    const bool is_square = matrix.row_count == matrix.column_count;
+    if (!matrix.nnz || (!is_square && matrix.nnz < BUCKETS_LEAST_NNZ))
+        return nullptr;
+    DeviceArray<Survey> on_device;
+    Survey survey;
+    TRY(on_device.allocate_zeroed(1));
+    if (is_square)
+        TRY(try_symmetric_pattern(matrix, transposed, &on_device.get()->unsymmetric));
+    TRY(sample_for_buckets(matrix, &on_device.get()->buckets));
+    TRY(fetch(&survey, on_device.get()));
+    *done = is_square && !survey.unsymmetric;
+    return *done || !buckets_suit(survey.buckets) ? nullptr
+                                                  : transpose_by_buckets(matrix, transposed, done);
 }
 
 Error *sort_by_column(const Csr &matrix, const Csr &transposed) {
@@ -110,8 +130,7 @@ Error *gpu_transpose(const Csr *matrix, bool conjugate, Csr *transposed) {
     *transposed = csr_like_transposed(matrix);
     TRY(csr_allocate(transposed, &device_space));
     bool done = false;
-    if (matrix->nnz && matrix->row_count == matrix->column_count)
-        TRY(try_symmetric_pattern(*matrix, *transposed, &done));
+    TRY(try_shortcuts(*matrix, *transposed, &done));
     if (!done)
         TRY(sort_by_column(*matrix, *transposed));
     return conjugate ? device_conjugate(transposed->values, matrix->type, matrix->nnz) : nullptr;

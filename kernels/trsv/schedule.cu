@@ -39,22 +39,17 @@ __global__ void list_slices(const uint64_t *keys, const int64_t *slices_before, 
 
 // Whole waves of sections, which are as few as shared memory allows.
 int rows_per_section(const Csr &matrix) {
-    const int64_t most =
-        int64_t(device_limits().shared_bytes / type_size(matrix.type)) / solve_tune.per_sm - 256;
-    const int64_t wave = device_limits().multiprocessors * solve_tune.per_sm;
+    const int64_t most = int64_t(device_limits().shared_bytes / type_size(matrix.type));
+    const int64_t wave = device_limits().multiprocessors;
     const int64_t waves = larger(divide_up(matrix.row_count, most * wave), 1);
-    return int(std::clamp<int64_t>(divide_up(matrix.row_count, waves * wave), solve_tune.least_rows,
-                                   most));
+    return int(larger(divide_up(matrix.row_count, waves * wave), LEAST_SECTION_ROWS));
 }
 
 } // namespace
 
-SolveTune solve_tune = {512, 1, 512, 4, 1000000, 20};
-
 Error *Schedule::build(const OrderedTriangle &triangle, const unsigned *levels, bool in_sections) {
     const int count = triangle.matrix.row_count, level_bits = bits_for(count + 1LL);
-    const int section_rows =
-        in_sections && solve_tune.per_sm ? rows_per_section(triangle.matrix) : 0;
+    const int section_rows = in_sections ? rows_per_section(triangle.matrix) : 0;
     DeviceArray<uint64_t> keys, sorted_keys;
     DeviceArray<int64_t> unsorted, order;
     TRY(keys.allocate(count));

@@ -22,13 +22,12 @@ struct Assignment {
 
 // A slice has a task for each packet of a row. Neighbouring teams take neighbouring packets, so the
 // last tasks of a slice that is not full have nothing to do.
-DEVICE Assignment assign(const ScheduleView &schedule, int64_t slice, unsigned task,
-                         unsigned width) {
+DEVICE Assignment assign(const ScheduleView &schedule, int64_t slice, int64_t task, int width) {
     const int start = schedule.slice_starts[slice], end = schedule.slice_starts[slice + 1];
     const int lanes = start < 0 ? WARP : schedule.triangle.team_lanes;
     const int first = start < 0 ? ~start : start, rows = (end < 0 ? ~end : end) - first;
-    const unsigned team = (task * WARP + lane_id()) >> (__ffs(lanes) - 1);
-    if (team / width >= unsigned(rows))
+    const int64_t team = (task * WARP + lane_id()) >> (__ffs(lanes) - 1);
+    if (team / width >= rows)
         return {{}, -1, lanes};
     return {schedule.rows[first + team / width], int(team % width), lanes};
 }
@@ -51,8 +50,7 @@ struct Unknowns {
 
 // Warps that are far ahead must not slow the rest, so after a few rounds one lane polls one value.
 template <typename Packed>
-DEVICE void wait_for(Batch<Packed> &batch, const Unknowns<Packed> &unknowns, int column,
-                     SolveTune tune) {
+DEVICE void wait_for(Batch<Packed> &batch, const Unknowns<Packed> &unknowns, int column) {
     const Packed *addresses[DEPENDENCIES_PER_LANE];
 #pragma unroll
     for (int i = 0; i < DEPENDENCIES_PER_LANE; i++)
@@ -65,7 +63,7 @@ DEVICE void wait_for(Batch<Packed> &batch, const Unknowns<Packed> &unknowns, int
         const unsigned waiting = __ballot_sync(ALL_LANES, !batch.is_ready());
         if (!waiting)
             return;
-        if (round < tune.eager)
+        if (round < EAGER_POLLS)
             continue;
         const Packed *address = nullptr;
 #pragma unroll
@@ -73,16 +71,16 @@ DEVICE void wait_for(Batch<Packed> &batch, const Unknowns<Packed> &unknowns, int
             address = batch.xs[i].is_ready() ? address : addresses[i];
         address = shuffle_from(address, __ffs(waiting) - 1);
         PolledValues<Packed> watched;
-        for (int tries = 0; watched.poll(address), !watched.is_ready(); tries++)
-            if (tries >= tune.rounds)
-                __nanosleep(tune.sleep);
+        do
+            watched.poll(address);
+        while (!watched.is_ready());
         round = -1;
     }
 }
 
 template <typename Packed>
 DEVICE void solve_task(const OrderedTriangle &t, Assignment own, const Packed *b,
-                       const Unknowns<Packed> &unknowns, SolveTune tune) {
+                       const Unknowns<Packed> &unknowns) {
     using Scalar = typename Packed::Scalar;
     const auto [diagonal, row, dependencies] = own.scheduled;
     const int lane = lane_id() & (own.lanes - 1);
@@ -95,7 +93,7 @@ DEVICE void solve_task(const OrderedTriangle &t, Assignment own, const Packed *b
         Batch<Packed> batch;
         const bool has_batch = left > 0;
         left = batch.open(t, diagonal, left, own.lanes, lane);
-        wait_for(batch, unknowns, own.column, tune);
+        wait_for(batch, unknowns, own.column);
         sum = has_batch ? batch.added_to(sum) : sum;
     } while (__any_sync(ALL_LANES, left > 0));
     sum = team_total(sum, own.lanes);
@@ -108,7 +106,7 @@ DEVICE void solve_task(const OrderedTriangle &t, Assignment own, const Packed *b
 }
 
 template <typename Packed>
-DEVICE void prefetch_task(const OrderedTriangle &t, Assignment own, const Packed *b, int width) {
+DEVICE void prefetch_task(const OrderedTriangle &t, Assignment own, const Packed *b) {
     if (own.column < 0)
         return;
     const int lane = lane_id() & (own.lanes - 1);
@@ -116,22 +114,14 @@ DEVICE void prefetch_task(const OrderedTriangle &t, Assignment own, const Packed
                        t.step() * min(lane * DEPENDENCIES_PER_LANE, own.scheduled.dependencies);
     prefetch(&t.matrix.columns[at]);
     prefetch(&static_cast<const typename Packed::Scalar *>(t.matrix.values)[at]);
-    prefetch(&b[int64_t(own.scheduled.row) * width + own.column]);
-}
-
-DEVICE unsigned take_ticket(unsigned *tickets) {
-    __shared__ unsigned ticket;
-    if (threadIdx.x == 0)
-        ticket = atomicAdd(tickets, 1);
-    __syncthreads();
-    return ticket;
+    prefetch(&b[own.scheduled.row]);
 }
 
 // A block takes a section, and its warps take the slices in turn. A warp has its next slices' rows
 // and entries on their way while it waits.
 template <typename Packed>
-__global__ void __launch_bounds__(1024) solve_sections(ScheduleView schedule, unsigned *tickets,
-                                                       const Packed *b, Packed *x, SolveTune tune) {
+__global__ void __launch_bounds__(SECTION_THREADS)
+    solve_sections(ScheduleView schedule, unsigned *tickets, const Packed *b, Packed *x) {
     const OrderedTriangle &t = schedule.triangle;
     const int warps = blockDim.x / WARP, rows = t.matrix.row_count;
     for (int i = threadIdx.x; i < schedule.section_rows * int(sizeof(Packed) / 4); i += blockDim.x)
@@ -148,8 +138,8 @@ __global__ void __launch_bounds__(1024) solve_sections(ScheduleView schedule, un
     for (Assignment own = assigned(slice), next = assigned(slice + warps); slice < end;
          slice += warps) {
         const Assignment later = assigned(slice + 2 * warps);
-        prefetch_task(t, next, b, 1);
-        solve_task(t, own, b, unknowns, tune);
+        prefetch_task(t, next, b);
+        solve_task(t, own, b, unknowns);
         own = next;
         next = later;
     }
@@ -158,12 +148,11 @@ __global__ void __launch_bounds__(1024) solve_sections(ScheduleView schedule, un
 // A warp takes one task.
 template <typename Packed>
 __global__ void __launch_bounds__(SOLVE_THREADS, 8)
-    solve_tasks(ScheduleView schedule, unsigned *tickets, int width, const Packed *b, Packed *x,
-                SolveTune tune) {
+    solve_tasks(ScheduleView schedule, unsigned *tickets, int width, const Packed *b, Packed *x) {
     const int64_t task = int64_t(take_ticket(tickets)) * (SOLVE_THREADS / WARP) + warp_id();
     if (task < schedule.slice_count * width)
-        solve_task(schedule.triangle, assign(schedule, task / width, unsigned(task % width), width),
-                   b, Unknowns<Packed>{x, nullptr, width, 0, 0}, tune);
+        solve_task(schedule.triangle, assign(schedule, task / width, task % width, width), b,
+                   Unknowns<Packed>{x, nullptr, width, 0, 0});
 }
 
 } // namespace
@@ -176,11 +165,10 @@ Error *solve_by_schedule(const Schedule &schedule, unsigned *tickets, const Dens
     if (view.section_rows)
         return with_scalar(x.type, [&](auto scalar) {
             using Packed = Packet<decltype(scalar), 1>;
-            const Grid grid = {divide_up(x.row_count, view.section_rows), solve_tune.threads,
+            const Grid grid = {divide_up(x.row_count, view.section_rows), SECTION_THREADS,
                                view.section_rows * sizeof scalar};
             return launch(solve_sections<Packed>, grid, view, tickets,
-                          static_cast<const Packed *>(b.values), static_cast<Packed *>(x.values),
-                          solve_tune);
+                          static_cast<const Packed *>(b.values), static_cast<Packed *>(x.values));
         });
     return with_packet(x, [&](auto packet) {
         using Packed = decltype(packet);
@@ -188,6 +176,6 @@ Error *solve_by_schedule(const Schedule &schedule, unsigned *tickets, const Dens
         return launch(solve_tasks<Packed>,
                       {divide_up(view.slice_count * width, SOLVE_THREADS / WARP), SOLVE_THREADS},
                       view, tickets, width, static_cast<const Packed *>(b.values),
-                      static_cast<Packed *>(x.values), solve_tune);
+                      static_cast<Packed *>(x.values));
     });
 }

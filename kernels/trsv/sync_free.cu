@@ -68,10 +68,7 @@ template <typename Packed>
 __global__ void __launch_bounds__(SOLVE_THREADS)
     sync_free_solve(OrderedTriangle t, const int *starts, int64_t teams, unsigned *tickets,
                     const void *b, Packed *x) {
-    __shared__ unsigned ticket;
-    if (threadIdx.x == 0)
-        ticket = atomicAdd(tickets, 1);
-    __syncthreads(); // publishes the ticket; from here on, warps go their own ways
+    const unsigned ticket = take_ticket(tickets); // from here on, warps go their own ways
     const int64_t team_index =
         min((int64_t(ticket) * SOLVE_THREADS + threadIdx.x) / t.team_lanes, teams);
     const int first = starts[team_index], next = starts[min(team_index + 1, teams)];

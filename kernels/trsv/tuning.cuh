@@ -19,6 +19,17 @@ constexpr int PREFETCH_ROWS = 4;
 // A warp backs off after so many polls in which no team could go on. Estimate.
 constexpr int POLLS_BEFORE_BACKOFF = 4;
 
+// The scheduled solve. "Swept" means timed in double precision on an H100, on 18 structures.
+
+// The block that takes a section. Swept from 256 to 1,024: more warps help wide levels, but their
+// polling slows narrow ones by up to a quarter.
+constexpr int SECTION_THREADS = 512;
+// Swept: 128 is as good, and 2,048 up to 40% slower on small matrices.
+constexpr int LEAST_SECTION_ROWS = 512;
+// A warp polls all that it waits for so many times before it watches one value. Swept: never
+// watching is up to six times slower without sections, and sleeping gains nothing.
+constexpr int EAGER_POLLS = 4;
+
 // Jacobi sweeps
 
 // The host queues so many sweeps before it reads their records, and then twice as many each time,
@@ -28,8 +39,3 @@ constexpr int JACOBI_FIRST_QUEUED = 16, JACOBI_MOST_QUEUED = 128;
 // warp can have where a sum takes 16 bytes. In type z it holds half, since all would take a block
 // past the 48 KiB that static arrays may have.
 constexpr int JACOBI_STAGED_BYTES = 4096;
-
-struct SolveTune {
-    int threads, per_sm, least_rows, eager, rounds, sleep;
-};
-extern SolveTune solve_tune;

@@ -110,6 +110,10 @@ typedef struct {
     bool is_repeated; // it will be run many times, which repays more analysis
 } PlanOperands;
 
+static inline bool takes_any_block(UNUSED int algorithm) {
+    return true;
+}
+
 // An operation that analyses its matrix once, and can then be run any number of times.
 typedef struct {
     const char *const *algorithms;
@@ -118,7 +122,8 @@ typedef struct {
     // Overwrites `out` without reading it.
     Error *(*run)(void *plan);
     void (*end)(void *plan);
-    bool takes_blocks; // or else it is given one column after another
+    // Where this is NULL or says no, it is given one column after another.
+    bool (*takes_blocks)(int algorithm);
     // Whether an algorithm is among those to try when none is named. It is asked whether or not the
     // back end has started. May be NULL.
     bool (*suits)(int algorithm, bool is_block, Storage storage);

@@ -7,12 +7,14 @@
 #include "matrix/convert.h"
 
 enum { FEM_UNKNOWNS = 3, CIRCUIT_HUBS = 12, CIRCUIT_HUB_LENGTH = 2500, CIRCUIT_SCALE = 20 };
+enum { BAND_SPREAD = 100 };
 enum { TOLERATED_SHORTFALL = 50 }; // one entry in so many
 
 typedef struct {
     int64_t rows, columns, side;
     int64_t slots; // at first; a family that is random has as many more as are wanted
     uint64_t seed;
+    int64_t spread;
 } Shape;
 
 typedef struct {
@@ -66,6 +68,12 @@ static Entry uniform(const Shape *shape, int64_t slot) {
     return (Entry){random_below(seed, 0, shape->rows), random_below(seed, 1, shape->columns)};
 }
 
+static Entry band(const Shape *shape, int64_t slot) {
+    const int64_t row = slot % shape->rows, spread = smaller(shape->spread, shape->rows);
+    const int64_t first = smaller(larger(row - spread / 2, 0), shape->rows - spread);
+    return (Entry){row, first + random_below(shape->seed, (uint64_t)slot, spread)};
+}
+
 static int64_t hub_slots(int64_t rows) {
     return 2LL * CIRCUIT_HUBS * smaller(CIRCUIT_HUB_LENGTH, rows / 8);
 }
@@ -116,6 +124,7 @@ static const Family families[] = {
     {"fem", fem, 3, FEM_UNKNOWNS, 27 * FEM_UNKNOWNS},
     {"mesh", mesh, 2, 1, 9},
     {"uniform", uniform, 1, 1, 9},
+    {"band", band, 1, 1, 9},
     {"circuit", circuit, 1, 1, 5},
     {"rmat", rmat, 1, 1, 7},
 };
@@ -132,8 +141,12 @@ static Error *shape_of(const Family *family, FamilyRequest request, Shape *shape
     const double rows = pow(side, family->dimensions) * family->rows_per_node;
     TRY(family_check_size((int64_t)rows, request.columns));
     const double slots = rows * (request.per_row > 0 ? request.per_row : family->slots_per_row);
-    *shape = (Shape){(int64_t)rows, request.columns ? request.columns : (int64_t)rows,
-                     (int64_t)side, (int64_t)slots, random_bits(request.seed, 0)};
+    *shape = (Shape){(int64_t)rows,
+                     request.columns ? request.columns : (int64_t)rows,
+                     (int64_t)side,
+                     (int64_t)slots,
+                     random_bits(request.seed, 0),
+                     request.spread ? request.spread : BAND_SPREAD};
     if (family->entry == circuit)
         shape->slots += hub_slots(shape->rows);
     return NULL;
@@ -149,6 +162,10 @@ bool family_is_random(int index) {
 
 bool family_may_be_oblong(int index) {
     return families[index].entry == uniform;
+}
+
+bool family_has_spread(int index) {
+    return families[index].entry == band;
 }
 
 int family_named(const char *name) {
@@ -239,5 +256,7 @@ Error *family_pattern(int index, FamilyRequest request, Csr *pattern) {
     Shape shape = {0};
     TRY(shape_of(family, request, &shape));
     TRY(add_slots(family, &shape, 0, shape.slots, pattern));
-    return request.per_row > 0 ? make_up_shortfall(family, &shape, pattern) : NULL;
+    // A band keeps to its own places, however few they are.
+    return request.per_row > 0 && family->entry != band ? make_up_shortfall(family, &shape, pattern)
+                                                        : NULL;
 }

@@ -82,6 +82,7 @@ static Error *time_algorithm(Trial *trial, BenchPlan plan, double give_up, Timin
 static Error *time_fastest(Trial *trial, BenchPlan plan, const char *const *names, Timing *best) {
     Error *failure = NULL;
     int fastest = ANY_ALGORITHM;
+    Times once = {INFINITY}; // another algorithm may be the fastest at that
     best->call.median = INFINITY;
     int count = 0;
     for (trial->algorithm = 0; names[trial->algorithm]; trial->algorithm++)
@@ -98,6 +99,8 @@ static Error *time_fastest(Trial *trial, BenchPlan plan, const char *const *name
         else
             trial->settings->observer->note("algorithm %s: %.4g ms", name,
                                             1e3 * timing.call.median);
+        if (!error && timing.once.median < once.median)
+            once = timing.once;
         if (!error && timing.call.median < best->call.median) {
             *best = timing;
             fastest = trial->algorithm;
@@ -105,6 +108,7 @@ static Error *time_fastest(Trial *trial, BenchPlan plan, const char *const *name
         failure = error_first(failure, error);
     }
     trial->algorithm = fastest;
+    best->once = once;
     if (fastest == ANY_ALGORITHM)
         return failure;
     error_free(failure);

@@ -66,9 +66,7 @@ Error *plan_place(Trial *trial, const PlanFunctions *functions) {
         TRY(dense_place(plan->guess, space, &plan->placed_guess));
     plan->sweeps.guess = plan->guess ? &plan->placed_guess : NULL;
     plan->out = (Dense){plan->out_rows, plan->in->column_count, plan->in->type};
-    TRY(dense_allocate(&plan->out, space));
-    plan->by_columns = plan->in->column_count != 1 && !functions->takes_blocks;
-    return plan->by_columns ? place_columns(plan) : NULL;
+    return dense_allocate(&plan->out, space);
 }
 
 bool plan_suits(const Trial *trial, const PlanFunctions *functions) {
@@ -109,7 +107,11 @@ Error *plan_prepare(Trial *trial) {
     char call[TRACE_NAME_BYTES];
     snprintf(call, sizeof call, "%s's set-up", trial->operation->name);
     trace_call(call);
-    const bool by_columns = plan->by_columns;
+    const bool by_columns = plan->by_columns =
+        plan->in->column_count != 1 &&
+        !(plan->functions->takes_blocks && plan->functions->takes_blocks(trial->algorithm));
+    if (by_columns && !plan->columns.in.space)
+        TRY(place_columns(plan));
     const PlanOperands operands = {
         .a = &plan->applied,
         .a_coo = plan->coo.space ? &plan->coo : NULL,

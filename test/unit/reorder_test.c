@@ -107,6 +107,26 @@ static void transposes_are_right_when_the_pattern_is_symmetric_or_nearly(void **
     }
 }
 
-SUITE(reorder, ON_EACH_BACKEND(sorts_and_transposes_are_stable_for_any_shape_and_type),
+// A large band goes by buckets. They are given up for duplicates, and for a crowded column.
+static void transposes_are_right_for_large_bands(void **state) {
+    enum { ROWS = 150000, CROWDED = 6000 };
+    const Engine engine = engine_of(state);
+    for (int i = 0; i < ALL_TYPES + 2; i++) {
+        Random random = {(uint64_t)i};
+        const Recipe recipe = {ROWS, ROWS + i % 2 * 999, 7, 12, 60};
+        SCOPED(csr_free)
+        Csr matrix =
+            (i == ALL_TYPES ? random_rows : random_canonical)(&random, recipe, i % ALL_TYPES);
+        for (int row = ROWS - CROWDED; i > ALL_TYPES && row < ROWS; row++)
+            matrix.columns[matrix.offsets[row]] = 0;
+        SCOPED_MEMORY int32_t *rows = NULL;
+        Coo entries;
+        assert_ok(coo_view_of_csr(&matrix, &rows, &entries));
+        assert_transposes(engine, &matrix, entries, false);
+    }
+}
+
+SUITE(reorder, ON_BACKEND(transposes_are_right_for_large_bands, gpu),
+      ON_EACH_BACKEND(sorts_and_transposes_are_stable_for_any_shape_and_type),
       ON_EACH_BACKEND(sorts_and_transposes_take_rows_of_every_length),
       ON_EACH_BACKEND(transposes_are_right_when_the_pattern_is_symmetric_or_nearly));

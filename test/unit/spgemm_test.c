@@ -50,14 +50,11 @@ static void spgemm_is_right_for_every_kind_of_row(void **state) {
     static const struct {
         Recipe a, b;
     } cases[] = {
-        {{300, 500, 0, 40}, {500, 3000, 0, 30}},          // short, with many meetings
-        {{60, 2000, 0, 600}, {2000, 100000, 0, 60}},      // medium
-        {{1030, 200, 0, 14}, {200, 1400, 20, 150, 200}},  // clustered
-        {{1030, 200, 0, 40, 30}, {200, 500, 20, 40, 40}}, // clustered on few columns
-        {{1030, 30, 0, 60}, {30, 90000, 25, 30}},         // hashed, in the largest table
-        {{1030, 25, 20, 60}, {25, 9000, 8, 12}},          // hashed
-        {{1030, 40, 60, 60}, {40, 120, 12, 14}},     // hashed under the cap, in the smallest table
-        {{20, 300, 30, 300}, {300, 3000, 100, 400}}, // dense
+        {{300, 500, 0, 40}, {500, 3000, 0, 30}},              // short, with many meetings
+        {{60, 2000, 0, 600}, {2000, 100000, 0, 60}},          // medium
+        {{1030, 200, 0, 14}, {200, 1400, 20, 150, 200}},      // clustered
+        {{1030, 200, 0, 40, 30}, {200, 500, 20, 40, 40}},     // clustered on few columns
+        {{20, 300, 30, 300}, {300, 3000, 100, 400}},          // dense
         {{1030, 900, 9, 12, 20}, {900, 90000, 40, 200, 900}}, // dense in the row's own span
         {{6, 200, 150, 300}, {200, 30000, 900, 1200}},        // dense, in several windows
         {{8, 3000, 100, 1500}, {3000, 19000, 0, 200}},        // long
@@ -98,6 +95,26 @@ static Csr repeating_rows(Random *random, Recipe recipe, int stride, ValueType t
         matrix.offsets[row + 1] = matrix.nnz;
     }
     return matrix;
+}
+
+static void spread_columns(Csr *matrix, int32_t factor) {
+    matrix->column_count *= factor;
+    for (int64_t i = 0; i < matrix->nnz; i++)
+        matrix->columns[i] *= factor;
+}
+
+// B's rows together have nearly all of some columns that lie far apart.
+static void spgemm_is_right_for_every_size_of_hash_table(void **state) {
+    const Engine engine = engine_of(state);
+    for (int i = 0; i < 4 * WORKING_TYPES; i++) {
+        Random random = {(uint64_t)i};
+        const ValueType type = i % WORKING_TYPES;
+        const int32_t columns = 128 * (1 + i / WORKING_TYPES);
+        SCOPED(csr_free) Csr a = random_canonical(&random, (Recipe){1030, 40, 100, 100}, type);
+        SCOPED(csr_free) Csr b = random_canonical(&random, (Recipe){40, columns, 20, 30}, type);
+        spread_columns(&b, 97);
+        assert_right(engine, &(Product){&a, &b, .epilogue = PLAIN}, INT64_MAX);
+    }
 }
 
 static void spgemm_is_right_where_rows_repeat(void **state) {
@@ -147,12 +164,6 @@ static void spgemm_is_right_where_columns_are_packed(void **state) {
         SCOPED(csr_free) Csr b = random_canonical(&random, right, type);
         assert_right(engine, &(Product){&a, &b, .epilogue = PLAIN}, seed % 5 ? INT64_MAX : 1 << 16);
     }
-}
-
-static void spread_columns(Csr *matrix, int32_t factor) {
-    matrix->column_count *= factor;
-    for (int64_t i = 0; i < matrix->nnz; i++)
-        matrix->columns[i] *= factor;
 }
 
 // A team of lanes sorts keys that are a column above the number of a product, of which a lane takes
@@ -286,6 +297,7 @@ SUITE(spgemm, ON_BACKEND(a_goes_in_slabs_where_it_does_not_fit_beside_b, cpu),
       ON_EACH_BACKEND(spgemm_is_right_for_any_shape_type_and_option),
       ON_EACH_BACKEND(spgemm_is_right_for_every_kind_of_row),
       ON_BACKEND(spgemm_is_right_for_every_size_of_twins, gpu),
+      ON_BACKEND(spgemm_is_right_for_every_size_of_hash_table, gpu),
       ON_BACKEND(spgemm_is_right_for_every_team_and_key_width, gpu),
       ON_EACH_BACKEND(spgemm_is_right_where_rows_repeat),
       ON_EACH_BACKEND(spgemm_is_right_where_columns_are_packed),

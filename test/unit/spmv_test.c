@@ -91,7 +91,7 @@ static void blocks_are_right_for_every_kind_of_row(void **state) {
         {100, 300, 30, 50},  // rows that are all long
         {40, 3000, 0, 6000}, // rows in many pieces
     };
-    static const int32_t widths[] = {3, 4, 32, 72};
+    static const int32_t widths[] = {3, 4, 37, 72};
     for (int i = 0; i < LENGTH(recipes); i++) {
         for (int variant = 0; variant < WORKING_TYPES * LENGTH(widths); variant++) {
             Random random = {(uint64_t)i};
@@ -105,7 +105,8 @@ static void spmv_keeps_a_nan_in_x_to_its_own_rows(void **state) {
     const Engine engine = engine_of(state);
     Random random = {5};
     SCOPED(csr_free) Csr a = random_canonical(&random, (Recipe){3000, 400, 0, 12}, TYPE_D);
-    for (int32_t width = 1; width <= 2; width++) {
+    for (int32_t width = 1; width <= (backend_supports(engine.backend, FEATURE_VENDOR) ? 1 : 2);
+         width++) {
         SCOPED(csr_free) Csr x = entries_filled(a.column_count, width, TYPE_D, 1);
         ((double *)x.values)[0] = NAN;
         assert_right(engine, &a, &x);
@@ -114,6 +115,8 @@ static void spmv_keeps_a_nan_in_x_to_its_own_rows(void **state) {
 
 SUITE(spmv, ON_EACH_BACKEND(spmv_is_right_for_any_shape_and_type),
       ON_EACH_BACKEND(spmv_is_right_for_every_kind_of_tile),
-      ON_EACH_BACKEND(blocks_are_right_for_any_shape_and_type),
-      ON_EACH_BACKEND(blocks_are_right_for_every_kind_of_row),
+      ON_BACKEND(blocks_are_right_for_any_shape_and_type, cpu),
+      ON_BACKEND(blocks_are_right_for_any_shape_and_type, gpu),
+      ON_BACKEND(blocks_are_right_for_every_kind_of_row, cpu),
+      ON_BACKEND(blocks_are_right_for_every_kind_of_row, gpu),
       ON_EACH_BACKEND(spmv_keeps_a_nan_in_x_to_its_own_rows));

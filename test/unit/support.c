@@ -27,7 +27,7 @@ void assert_no_faults(const Verdict *verdict) {
     const Finding *worst = &verdict->worst[0];
     if (verdict->faults)
         fail_msg("%" PRId64 " faults; the worst is of kind %d at (%" PRId64 ", %" PRId64
-                 "): %g for %g",
+                 "): %.17g for %.17g",
                  verdict->faults, worst->kind, worst->row, worst->column,
                  value_get(&worst->got, worst->got_type, 0).re,
                  value_get(&worst->expected, worst->expected_type, 0).re);

@@ -124,7 +124,8 @@ static Error *add_record(Records *records, json_t *line) {
     Problem *placed = NULL;
     TRY(join_inputs(line, inputs, &problem.input));
     TRY(place_problem(records, &problem, &placed));
-    const double time_ms = figure_of(line, "time_ms");
+    const double time_ms = figure_of(line, "time_ms"), setup_ms = figure_of(line, "setup_ms");
+    const double once_ms = figure_of(line, "once_ms");
     placed->rows = fmax(placed->rows, figure_of(line, "rows"));
     placed->columns = fmax(placed->columns, figure_of(line, "cols"));
     placed->nnz = fmax(placed->nnz, figure_of(line, "nnz"));
@@ -134,7 +135,8 @@ static Error *add_record(Records *records, json_t *line) {
         verified,
         json_is_true(json_object_get(line, "whole_process")),
         time_ms,
-        figure_of(line, "setup_ms"),
+        setup_ms,
+        isnan(once_ms) ? time_ms + setup_ms : once_ms,
         figure_of(line, "runs") > 1 ? figure_of(line, "max_ms") - figure_of(line, "min_ms") : NAN,
         figure_of(line, "peak_device_mb")};
     return NULL;
@@ -193,8 +195,8 @@ double measure_ratio(const Measure *baseline, const Measure *measure, bool with_
     if (!baseline->is_right || !measure->is_right ||
         baseline->is_whole_process != measure->is_whole_process)
         return NAN;
-    const double ratio = (baseline->time_ms + (with_setup ? baseline->setup_ms : 0)) /
-                         (measure->time_ms + (with_setup ? measure->setup_ms : 0));
+    const double ratio =
+        with_setup ? baseline->once_ms / measure->once_ms : baseline->time_ms / measure->time_ms;
     return isfinite(ratio) && ratio > 0 ? ratio : NAN;
 }
 

@@ -8,7 +8,7 @@ enum { MOST_BACKENDS = 16 };
 // A figure that a record lacks is NaN.
 typedef struct {
     bool exists, is_right, is_whole_process;
-    double time_ms, setup_ms, spread_ms, peak_mb;
+    double time_ms, setup_ms, once_ms, spread_ms, peak_mb;
 } Measure;
 
 typedef struct {

@@ -22,4 +22,4 @@ static Error *apply(void *plan) {
     return NULL;
 }
 
-const PlanFunctions cpu_spmv = {NULL, cpu_prepare, apply, free, true};
+const PlanFunctions cpu_spmv = {NULL, cpu_prepare, apply, free, takes_any_block};

@@ -51,5 +51,5 @@ static Error *iterate(void *plan) {
     return NULL;
 }
 
-const PlanFunctions cpu_trsv = {NULL, cpu_prepare, solve, free, true};
+const PlanFunctions cpu_trsv = {NULL, cpu_prepare, solve, free, takes_any_block};
 const PlanFunctions cpu_jacobi = {NULL, cpu_prepare, iterate, free};

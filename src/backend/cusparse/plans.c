@@ -40,7 +40,7 @@ static Error *begin(PlanOperands operands, DenseForm form, DenseOperands *view, 
 
 static Error *prepare_spmv(PlanOperands operands, int algorithm, void **handle) {
     DenseOperands view = view_of(operands);
-    algorithm = algorithm == ANY_ALGORITHM ? spmv_default(&view) : algorithm;
+    algorithm = algorithm == ANY_ALGORITHM ? SPMV_ALG2 : algorithm;
     TRY(begin(operands, spmv_form(algorithm), &view, handle));
     return spmv_prepare(&((VendorPlan *)*handle)->spmv, &view, algorithm);
 }
@@ -71,16 +71,26 @@ static void end(void *handle) {
     free(plan);
 }
 
+// No algorithm of SpMM on CSR gives the same bits on every run, so by default a block goes through
+// SpMV's second, which does.
+static bool is_spmm(int algorithm) {
+    return spmv_form(algorithm) != AS_VECTORS;
+}
+
+static bool is_spsm(int algorithm) {
+    return algorithm == ANY_ALGORITHM || trsv_form(algorithm) != AS_VECTORS;
+}
+
 static bool suits_spmv(int algorithm, bool is_block, Storage storage) {
-    return (spmv_form(algorithm) != AS_VECTORS) == is_block &&
+    return is_spmm(algorithm) == is_block &&
            spmv_number(algorithm, storage == STORAGE_COO   ? FOR_COO
                                   : storage == STORAGE_CSR ? FOR_CSR
                                                            : FOR_CSC);
 }
 
 static bool suits_trsv(int algorithm, bool is_block, UNUSED Storage storage) {
-    return (trsv_form(algorithm) != AS_VECTORS) == is_block && trsv_exists(algorithm);
+    return is_spsm(algorithm) == is_block && trsv_exists(algorithm);
 }
 
-const PlanFunctions vendor_spmv = {spmv_algorithms, prepare_spmv, run, end, true, suits_spmv};
-const PlanFunctions vendor_trsv = {trsv_algorithms, prepare_trsv, run, end, true, suits_trsv};
+const PlanFunctions vendor_spmv = {spmv_algorithms, prepare_spmv, run, end, is_spmm, suits_spmv};
+const PlanFunctions vendor_trsv = {trsv_algorithms, prepare_trsv, run, end, is_spsm, suits_trsv};

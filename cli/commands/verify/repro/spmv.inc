@@ -5,7 +5,7 @@ int main(void) {
     DenseOperands operands = load_matrix(read_matrix(INPUT_A), &a);
     const Block x = read_block(INPUT_B, a.columns);
     operands.width = x.width;
-    const int algorithm = algorithm_among(spmv_algorithms, spmv_default(&operands));
+    const int algorithm = algorithm_among(spmv_algorithms, x.width == 1 ? SPMV_ALG1 : SPMM_BY_ROW);
     place_blocks(&operands, x, spmv_form(algorithm));
     spmv_prepare(&calls, &operands, algorithm);
     spmv_run(&calls);

@@ -12,11 +12,6 @@ enum { FOR_COO, FOR_CSR, FOR_CSC };
 static const int spmv_numbers[][SPMM_BY_COLUMN] = {
     {1, 4, 1, 2, 3, 5}, {2, 3, 4, 6, 12}, {2, 3, 4, 6}};
 
-// The second of each is the one that gives the same bits on every run, where any does.
-static inline int spmv_default(const DenseOperands *operands) {
-    return operands->width == 1 ? SPMV_ALG2 : SPMM_BY_ROW + 1;
-}
-
 static inline DenseForm spmv_form(int algorithm) {
     return algorithm < SPMM_BY_ROW      ? AS_VECTORS
            : algorithm < SPMM_BY_COLUMN ? AS_BLOCKS_BY_ROW
