@@ -342,8 +342,10 @@ lanes_table() {
     mkdir -p "$folder"
     for i in $(seq 200); do
         [[ -e $folder/$i.mtx.gz ]] ||
-            "$spgpu" gen "${kinds[i % 5]}" --rows $((1000 << i % 8)) --seed "$i" | gzip -1 >"$folder/$i.mtx.gz"
+            "$spgpu" gen "${kinds[i % 5]}" --rows $((1000 << i % 8)) --seed "$i" | gzip -1 >"$folder/$i.mtx.gz" &
+        ((i % $(nproc))) || wait
     done
+    wait
     one=$(seconds "$spgpu" batch "$folder" -q -- info {} --json)
     many=$(seconds "$spgpu" batch "$folder" -q --jobs "$(nproc)" -- info {} --json)
     heading job 'one at a time' "--jobs $(nproc)" ratio

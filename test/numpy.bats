@@ -107,3 +107,9 @@ numpy_files() {
     spgpu sort both.zip | cmp - a.mtx
     spgpu sort <(cat both.zip) | cmp - a.mtx
 }
+
+@test "a large file that many threads fill has the bytes that one thread writes" {
+    spgpu gen mesh --rows 150k -o a.npz
+    spgpu spgemm a.npz a.npz --threads 8 --memory 20M -o many.npz
+    spgpu spgemm a.npz a.npz --threads 1 --to npz | cmp - many.npz
+}

@@ -52,9 +52,13 @@ struct PanelView {
         Scalar *values;
     };
 
+    DEVICE int64_t start_of(int row) const {
+        return offsets[row] - offsets[first_row];
+    }
+
     template <typename Scalar>
     DEVICE Row<Scalar> row(int row) const {
-        const int64_t at = offsets[row] - offsets[first_row];
+        const int64_t at = start_of(row);
         return {columns + at, static_cast<Scalar *>(values) + at};
     }
 };

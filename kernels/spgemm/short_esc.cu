@@ -31,14 +31,9 @@ struct Team {
     const int lane = lane_id() % Lanes, index = lane_id() / Lanes;
     int row = -1, products = 0;
 
-    // Teams interleave in shared arrays, so that they use different banks.
-    DEVICE int interleaved(int at) const {
-        return at / Lanes * WARP + index * Lanes + at % Lanes;
-    }
-
     // Numbers the products and fills the team's share of the table, which the warp barrier
     // publishes. A team past the end of the list has no products, and stays for the shuffles.
-    // It calls keep(place in the table, entry of A) for each.
+    // It calls keep(place among the warp's, entry of A) for each entry.
     template <typename Keep>
     DEVICE Team(const DeviceFactors &factors, RowList list, EntryTable table, Keep keep) {
         const Csr &a = factors.a, &b = factors.b;
@@ -55,7 +50,7 @@ struct Team {
             int length = 0;
             if (entry < a_nnz) {
                 const int k = a.columns[first_entry + entry];
-                keep(entry * TEAMS + index, first_entry + entry);
+                keep(index * Lanes * SHORT_A_NNZ_PER_LANE + entry, first_entry + entry);
                 start = b.offsets[k];
                 length = int(b.offsets[k + 1] - start);
             }
@@ -121,12 +116,12 @@ __global__ void __launch_bounds__(SHORT_THREADS)
 // A warp's shared memory. The shifts are dead once the products are loaded.
 template <typename Scalar, typename Key>
 struct NumericShared {
-    Scalar a_values[WARP_ENTRIES], b_values[WARP_PRODUCTS];
+    Scalar a_values[WARP_ENTRIES], b_values[WARP_PRODUCTS + WARP];
     uint8_t owners[WARP_PRODUCTS];
     union {
         int64_t shifts[WARP_ENTRIES];
         struct {
-            Key keys[WARP_PRODUCTS];
+            Key keys[WARP_PRODUCTS + ITEMS];
             uint8_t starts[WARP_PRODUCTS]; // of each column's run of keys
         } sorted;
     };
@@ -141,14 +136,16 @@ constexpr int log2_of(int power) {
 template <typename Scalar, typename Key, int Lanes>
 __global__ void __launch_bounds__(SHORT_THREADS)
     numeric_short(DeviceFactors factors, RowList list, PanelView panel) {
-    constexpr int ORDER_BITS = log2_of(Lanes * ITEMS), TEAMS = WARP / Lanes;
+    constexpr int TEAM_PRODUCTS = Lanes * ITEMS, ORDER_BITS = log2_of(TEAM_PRODUCTS);
+    // The gap puts neighbouring teams on different banks.
+    constexpr int TEAM_STRIDE = TEAM_PRODUCTS + Lanes, TEAM_ENTRIES = Lanes * SHORT_A_NNZ_PER_LANE;
     __shared__ NumericShared<Scalar, Key> of_warps[WARPS];
     auto &shared = of_warps[warp_id()];
     const EntryTable table = {shared.shifts, shared.owners};
     const Team<Lanes> team(factors, list, table, [&](int place, int64_t of_a) {
         start_copy(&shared.a_values[place], static_cast<const Scalar *>(factors.a.values) + of_a);
     });
-    const auto out = panel.row<Scalar>(team.row < 0 ? panel.first_row : team.row);
+    const int64_t first_output = team.row < 0 ? 0 : panel.start_of(team.row);
 
     Key keys[ITEMS];
     Scalar b_values[ITEMS] = {};
@@ -162,42 +159,52 @@ __global__ void __launch_bounds__(SHORT_THREADS)
     });
 #pragma unroll
     for (int i = 0; i < ITEMS; i++)
-        shared.b_values[i * WARP + lane_id()] = b_values[i];
+        shared.b_values[team.index * TEAM_STRIDE + i * Lanes + team.lane] = b_values[i];
     bitonic_sort<Lanes>(keys);
 
     const unsigned heads = team.find_heads(keys, ORDER_BITS);
-    const int heads_through = team_inclusive_sum<Lanes>(__popc(heads));
-    const int columns = __shfl_sync(ALL_LANES, heads_through, Lanes - 1, Lanes);
-    // Place p of a team's sorted keys is kept where its lane p / ITEMS can store it conflict-free.
+    const int heads_through = team_inclusive_sum(__popc(heads));
+    const int runs = __shfl_sync(ALL_LANES, heads_through, WARP - 1);
+    // A gap after each 32 keys lets lanes that are ITEMS apart store them without conflicts.
     const auto key_at = [&](int place) -> Key & {
-        return shared.sorted.keys[place % ITEMS * WARP + team.index * Lanes + place / ITEMS];
+        return shared.sorted.keys[place + place / WARP];
     };
     finish_copies();
     __syncwarp(); // every lane has read the shifts, which the sorted keys now replace
-    int slot = heads_through - __popc(heads);
+    int run = heads_through - __popc(heads);
+    // In a team's first lane, what to add to the number of one of its runs to reach its place in C.
+    const int64_t to_output = first_output - run;
 #pragma unroll
     for (int i = 0; i < ITEMS; i++) {
-        key_at(team.lane * ITEMS + i) = keys[i];
+        key_at(lane_id() * ITEMS + i) = keys[i];
         if (heads >> i & 1)
-            shared.sorted.starts[slot++ * TEAMS + team.index] = uint8_t(team.lane * ITEMS + i);
+            shared.sorted.starts[run++] = uint8_t(lane_id() * ITEMS + i);
     }
     __syncwarp(); // the keys, the starts and the factors are in place
 
-    for (slot = team.lane; slot < columns; slot += Lanes) {
-        const int end = slot + 1 < columns ? shared.sorted.starts[(slot + 1) * TEAMS + team.index]
-                                           : team.products;
+    // The whole warp shares out the runs of all its teams, so that its stores coalesce.
+    for (run = lane_id(); run - lane_id() < runs; run += WARP) {
+        const int start = shared.sorted.starts[min(run, runs - 1)],
+                  its_team = start / TEAM_PRODUCTS;
+        const int64_t output = __shfl_sync(ALL_LANES, to_output, its_team * Lanes) + run;
+        const int team_end =
+            its_team * TEAM_PRODUCTS + __shfl_sync(ALL_LANES, team.products, its_team * Lanes);
+        if (run >= runs)
+            break;
+        const int end =
+            run + 1 < runs ? min(int(shared.sorted.starts[run + 1]), team_end) : team_end;
         Scalar sum = {};
         Key key = 0;
 #pragma unroll 1
-        for (int place = shared.sorted.starts[slot * TEAMS + team.index]; place < end; place++) {
+        for (int place = start; place < end; place++) {
             key = key_at(place);
-            const int product = int(key % (1 << ORDER_BITS));
-            const int entry = shared.owners[team.index * Lanes * ITEMS + product];
-            sum = multiply_add(shared.a_values[entry * TEAMS + team.index],
-                               shared.b_values[team.interleaved(product)], sum);
+            const int product = int(key % TEAM_PRODUCTS);
+            const int entry = shared.owners[its_team * TEAM_PRODUCTS + product];
+            sum = multiply_add(shared.a_values[its_team * TEAM_ENTRIES + entry],
+                               shared.b_values[its_team * TEAM_STRIDE + product], sum);
         }
-        store_once(&out.columns[slot], int(key >> ORDER_BITS));
-        store_once(&out.values[slot], sum);
+        store_once(&panel.columns[output], int(key >> ORDER_BITS));
+        store_once(static_cast<Scalar *>(panel.values) + output, sum);
     }
 }
 

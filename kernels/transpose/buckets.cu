@@ -200,17 +200,19 @@ int64_t bucket_width(const Csr &matrix) {
 
 } // namespace
 
-Error *sample_for_buckets(const Csr &matrix, BucketSample *sample) {
+int64_t bucket_count(const Csr &matrix) {
     const int64_t columns = matrix.column_count;
     if (matrix.nnz < larger(BUCKETS_LEAST_NNZ, columns) ||
         matrix.nnz > columns * BUCKETS_MOST_MEAN_LENGTH)
-        return nullptr;
-    const int64_t width = bucket_width(matrix), count = divide_up(columns, width);
-    DeviceArray<int> visits;
-    TRY(visits.allocate_zeroed(count));
-    return launch(sample_buckets, item_grid(SAMPLED_WARPS * WARP), matrix, unsigned(width),
-                  int(SKEWED_VISITS + 2 * SAMPLED_WARPS * MOST_BUCKETS_PER_WARP / count),
-                  visits.get(), sample);
+        return 0;
+    return divide_up(columns, bucket_width(matrix));
+}
+
+Error *sample_for_buckets(const Csr &matrix, int *visits, BucketSample *sample) {
+    const int64_t most_visits =
+        SKEWED_VISITS + 2LL * SAMPLED_WARPS * MOST_BUCKETS_PER_WARP / bucket_count(matrix);
+    return launch(sample_buckets, item_grid(int64_t(SAMPLED_WARPS) * WARP), matrix,
+                  unsigned(bucket_width(matrix)), int(most_visits), visits, sample);
 }
 
 bool buckets_suit(BucketSample sample) {
@@ -219,7 +221,7 @@ bool buckets_suit(BucketSample sample) {
 }
 
 Error *transpose_by_buckets(const Csr &matrix, const Csr &transposed, bool *done) {
-    const int64_t width = bucket_width(matrix), count = divide_up(matrix.column_count, width);
+    const int64_t width = bucket_width(matrix), count = bucket_count(matrix);
     DeviceArray<Counter> counters; // the last one holds the trouble
     DeviceArray<int64_t> starts;
     TRY(counters.allocate_zeroed(count + 1));

@@ -14,13 +14,15 @@
 
 #include "runtime.cuh"
 
-// It starts as zeros, and stays so where the shape rules buckets out.
+// It is 0 where the shape rules buckets out.
+int64_t bucket_count(const Csr &matrix);
+
 struct BucketSample {
     int visits, is_skewed;
 };
 
-// The sample is on the device.
-Error *sample_for_buckets(const Csr &matrix, BucketSample *sample);
+// The sample and a counter for each bucket are on the device, and start as zeros.
+Error *sample_for_buckets(const Csr &matrix, int *visits, BucketSample *sample);
 bool buckets_suit(BucketSample sample);
 
 // Waits for the device. Unless it is `done`, the result holds anything.

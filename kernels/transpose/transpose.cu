@@ -104,15 +104,18 @@ Error *try_symmetric_pattern(const Csr &matrix, const Csr &transposed, int *unsy
 
 Error *try_shortcuts(const Csr &matrix, const Csr &transposed, bool *done) {
     const bool is_square = matrix.row_count == matrix.column_count;
-    if (!matrix.nnz || (!is_square && matrix.nnz < BUCKETS_LEAST_NNZ))
+    const int64_t buckets = bucket_count(matrix);
+    if (!matrix.nnz || (!is_square && !buckets))
         return nullptr;
-    DeviceArray<Survey> on_device;
-    Survey survey;
-    TRY(on_device.allocate_zeroed(1));
+    constexpr int SURVEY_WORDS = sizeof(Survey) / sizeof(int);
+    DeviceArray<int> zeroed; // one array, so that one call clears it
+    TRY(zeroed.allocate_zeroed(SURVEY_WORDS + buckets));
+    Survey survey, *const on_device = reinterpret_cast<Survey *>(zeroed.get());
     if (is_square)
-        TRY(try_symmetric_pattern(matrix, transposed, &on_device.get()->unsymmetric));
-    TRY(sample_for_buckets(matrix, &on_device.get()->buckets));
-    TRY(fetch(&survey, on_device.get()));
+        TRY(try_symmetric_pattern(matrix, transposed, &on_device->unsymmetric));
+    if (buckets)
+        TRY(sample_for_buckets(matrix, zeroed.get() + SURVEY_WORDS, &on_device->buckets));
+    TRY(fetch(&survey, on_device));
     *done = is_square && !survey.unsymmetric;
     return *done || !buckets_suit(survey.buckets) ? nullptr
                                                   : transpose_by_buckets(matrix, transposed, done);

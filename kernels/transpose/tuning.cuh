@@ -23,7 +23,7 @@ constexpr int BUCKET_LONG_COLUMN = 512, MOST_LONG_BUCKETS = 32;
 // Swept: a mean of 87 gains 30%, and one of 250 loses more than half.
 constexpr int BUCKETS_MOST_MEAN_LENGTH = 128;
 // With fewer entries, the radix sort's launches cost less. Estimate.
-constexpr int BUCKETS_LEAST_NNZ = 1 << 20;
+constexpr int BUCKETS_LEAST_NNZ = 1 << 21;
 // So many warps sample the entries. Theirs may go to so many buckets on average, and a bucket may
 // be met by so many more of them than twice its share. Estimates.
 constexpr int SAMPLED_WARPS = 4096, MOST_BUCKETS_PER_WARP = 10, SKEWED_VISITS = 8;

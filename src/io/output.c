@@ -101,8 +101,8 @@ static Error *open_temporary(const char *path, Output *output) {
             break;
         replace_unfinished(NULL, temporary); // first, or a signal could come between
         // mkstemp would ignore the umask and the folder's default permissions.
-        output->descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                                  output->replaces ? 0600 : 0666);
+        output->descriptor =
+            open(temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, output->replaces ? 0600 : 0666);
         if (output->descriptor >= 0) {
             output->temporary_path = temporary;
             return NULL;

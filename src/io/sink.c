@@ -2,6 +2,7 @@
 
 #include "base/threads.h"
 #include "io/compress.h"
+#include "io/mapping.h"
 #include "io/output.h"
 
 #include <omp.h>
@@ -18,6 +19,7 @@ enum { PACKED_BLOCK_BYTES = 1 << 20, PACKED_BLOCKS = 32 };
 
 struct Sink {
     Output output;
+    Mapping mapping;
     Buffer *kept;         // in place of the output
     Compressor *compress; // NULL for plain text
     int threads;
@@ -230,6 +232,44 @@ void sink_seek(Sink *sink, int64_t offset) {
     end_piece(sink, number, NULL);
 }
 
+// A file that replaces another goes to the disk as it is written, which bounds it anyway.
+void sink_expect(Sink *sink, int64_t bytes) {
+    if (sink_can_seek(sink) && !sink->output.replaces && sink->threads >= MANY_THREADS)
+        sink->mapping = mapping_open(sink->output.descriptor, bytes);
+}
+
+bool sink_is_mapped(const Sink *sink) {
+    return sink->mapping.bytes;
+}
+
+static Error *place_piece(char *start, Pieces pieces, int64_t index, Buffer *piece) {
+    piece->length = 0;
+    TRY(pieces.make(pieces.context, index, piece));
+    memcpy(start + index * pieces.bytes_each, piece->bytes, piece->length);
+    return NULL;
+}
+
+// A thread takes a run of pieces, so that few wait for one another's huge pages.
+Error *sink_place_pieces(Sink *sink, int64_t offset, Pieces pieces) {
+    enum { RUN = 8, PIECES_AT_A_TIME = 1024 };
+    Error *error = NULL;
+    for (int64_t done = 0; done < pieces.count && !error; done += PIECES_AT_A_TIME) {
+        const int64_t end = smaller(done + PIECES_AT_A_TIME, pieces.count);
+#pragma omp parallel if (end - done > RUN)
+        {
+            SCOPED(buffer_free) Buffer piece = {0};
+#pragma omp for schedule(dynamic, RUN)
+            for (int64_t i = done; i < end; i++)
+                error_note(&error, place_piece(sink->mapping.bytes + offset, pieces, i, &piece));
+        }
+        mapping_forget(&sink->mapping, offset + done * pieces.bytes_each,
+                       (end - 1 - done) * pieces.bytes_each);
+        if (pieces.progress)
+            pieces.progress("writing", end, pieces.count);
+    }
+    return error;
+}
+
 int sink_borrow_core(void) {
     const int threads = omp_get_max_threads();
     omp_set_num_threads(threads - (threads >= MANY_THREADS));
@@ -257,6 +297,7 @@ static void stop_writer(Sink *sink) {
 }
 
 Error *sink_finish(Sink *sink) {
+    mapping_close(&sink->mapping);
     TRY(sink_flush(sink));
     return write_packed_blocks(sink);
 }
@@ -271,6 +312,7 @@ void sink_close(Sink **closed) {
     if (!sink)
         return;
     stop_writer(sink);
+    mapping_close(&sink->mapping);
     output_close(&sink->output);
     buffer_free(&sink->unpacked);
     for (int i = 0; i < PACKED_BLOCKS; i++)

@@ -30,6 +30,7 @@ typedef struct {
     Error *(*make)(const void *context, int64_t index, Buffer *piece);
     const void *context;
     Progress *progress; // may be NULL
+    int64_t bytes_each; // of all but the last, or 0 if they differ
 } Pieces;
 
 // All are made, though perhaps not yet written, on return.
@@ -41,6 +42,13 @@ Error *sink_write(Sink *sink, const char *text, size_t length);
 // Only an uncompressed regular file can. Later pieces then go from that offset on.
 bool sink_can_seek(const Sink *sink);
 void sink_seek(Sink *sink, int64_t offset);
+
+// Tells it that the file, of which little is written, will have at least so many bytes.
+void sink_expect(Sink *sink, int64_t bytes);
+// Whether all threads can then put pieces of one size straight into their places.
+bool sink_is_mapped(const Sink *sink);
+// It does so from an offset on. The place where other pieces go stays as it is.
+Error *sink_place_pieces(Sink *sink, int64_t offset, Pieces pieces);
 
 // Leaves the writer a core of its own, where there are many, for work that keeps all threads busy
 // between pieces. Returns the number of threads to give back.

@@ -109,7 +109,7 @@ static void transposes_are_right_when_the_pattern_is_symmetric_or_nearly(void **
 
 // A large band goes by buckets. They are given up for duplicates, and for a crowded column.
 static void transposes_are_right_for_large_bands(void **state) {
-    enum { ROWS = 150000, CROWDED = 6000 };
+    enum { ROWS = 300000, CROWDED = 6000 };
     const Engine engine = engine_of(state);
     for (int i = 0; i < ALL_TYPES + 2; i++) {
         Random random = {(uint64_t)i};

@@ -67,5 +67,5 @@ static Error *encode_piece(const void *context, int64_t index, Buffer *piece) {
 
 Pieces elements_in_pieces(const Elements *run, Progress *progress) {
     return (Pieces){divide_up(run->count, PIECE_BYTES / run->element.size), encode_piece, run,
-                    progress};
+                    progress, PIECE_BYTES};
 }

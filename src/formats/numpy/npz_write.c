@@ -89,6 +89,7 @@ static Error *begin_archive(const Destination *to, bool is_coo) {
     TRY(plan_array(zip, is_coo ? axes[!swapped] : "indices.npy", minor_array(to), &npz->minor));
     TRY(plan_array(zip, is_coo ? axes[swapped] : "indptr.npy", major_array(to), &npz->major));
     TRY(sink_check_room(to->sink, (double)zip->end));
+    sink_expect(to->sink, zip->end);
     return begin_array(zip, npz->values, values_array(to), NULL);
 }
 

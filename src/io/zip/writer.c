@@ -97,19 +97,25 @@ Error *zip_append(ZipWriter *zip, ZipPlace *member, Pieces pieces) {
     TRY(ALLOCATE(sums, pieces.count));
     if (!member->written)
         TRY(write_local_header(zip, member));
-    go_to(zip, contents_offset(member) + member->written);
-    TRY(sink_write_pieces(zip->sink, (Pieces){pieces.count, make_and_sum,
-                                              &(SummedPieces){pieces, sums}, pieces.progress}));
+    const int64_t start = contents_offset(member) + member->written;
+    const Pieces summed = {pieces.count, make_and_sum, &(SummedPieces){pieces, sums},
+                           pieces.progress, pieces.bytes_each};
+    const bool is_placed = pieces.bytes_each && sink_is_mapped(zip->sink);
+    if (!is_placed)
+        go_to(zip, start);
+    TRY(is_placed ? sink_place_pieces(zip->sink, start, summed)
+                  : sink_write_pieces(zip->sink, summed));
     for (const PieceSum *sum = sums; sum < sums + pieces.count; sum++) {
         member->crc = (uint32_t)crc32_combine(member->crc, sum->crc, sum->length);
         member->written += sum->length;
-        zip->position += sum->length;
+        zip->position += is_placed ? 0 : sum->length;
     }
     if (member->written < member->size)
         return NULL;
     const ZipDescriptor descriptor = {htole32(ZIP_DESCRIPTOR_MARK), htole32(member->crc),
                                       htole64(member->size), htole64(member->size)};
-    return write_record(zip, zip->position, &descriptor, sizeof descriptor);
+    return write_record(zip, contents_offset(member) + member->size, &descriptor,
+                        sizeof descriptor);
 }
 
 static Error *print_entry(const ZipPlace *member, Buffer *bytes) {
