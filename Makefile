@@ -44,11 +44,9 @@ HOST_FLAGS := -Isrc -Icli -Ikernels -D_GNU_SOURCE -ffp-contract=off -Wall -Wextr
 C_FLAGS = -std=gnu17 -fopenmp $(HOST_FLAGS) $(CUDA_INCLUDE)
 CXX_FLAGS = -std=c++17 -fno-exceptions $(HOST_FLAGS) \
 	$(addprefix -isystem ,$(wildcard /usr/include/dragonbox-*))
-# No kernel needs more than compute_90, so the later cards share one pass of the compiler's front end.
-virtual_arch = compute_$(if $(filter 100 101 103 110 120 121,$(1)),90,$(1))
-ptx_for = -gencode arch=$(call virtual_arch,$(1)),code=$(call virtual_arch,$(1))
+ptx_for = -gencode arch=compute_$(1),code=compute_$(1)
 CUDA_FLAGS = -std=c++17 -Isrc -Ikernels -fmad=false -ftz=false --expt-relaxed-constexpr \
-	$(foreach arch,$(CUDA_ARCHS),-gencode arch=$(call virtual_arch,$(arch)),code=sm_$(arch)) \
+	$(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
 	$(call ptx_for,$(lastword $(CUDA_ARCHS))) -Xfatbin -compress-all -Wno-deprecated-gpu-targets \
 	-Xcompiler -Wall,-Wextra,-Wno-missing-field-initializers \
 	$(if $(WERROR),-Werror all-warnings -Xcompiler -Werror)

@@ -42,6 +42,13 @@ END
     )
 }
 
+@test "speed with set-up is that of a single call, or else the sum of both times" {
+    {
+        record a.mtx gpu 1 '"once_ms": 2' && record a.mtx cusparse 3
+    } | sed 's/"setup_ms": 0/"setup_ms": 9/' | spgpu summary - | grep -E '^a.mtx .* 3x +6x$'
+    spgpu bench trsv "$DATA/report_a.mtx" --lower --backend cpu --json | json 'lines[0]["once_ms"] > 0'
+}
+
 @test "each program has a column of its own" {
     for words in x y x; do
         record a.mtx program 1 "\"program\": \"$words\""

@@ -63,13 +63,20 @@ load common
 }
 
 @test "gen depends on the seed and not on the threads" {
-    for kind in mesh uniform circuit rmat; do
+    for kind in mesh uniform band circuit rmat; do
         spgpu gen $kind --rows 9000 --seed 5 --threads 1 -o a.mtx
         spgpu gen $kind --rows 9000 --seed 5 --threads 3 | cmp - a.mtx
         spgpu gen $kind --rows 9000 --seed 6 -o b.mtx
         run ! cmp -s a.mtx b.mtx
         spgpu gen $kind --rows 1 | spgpu spmv -
     done
+}
+
+@test "a band's rows keep within their spread" {
+    spgpu gen band --rows 2000 --per-row 6 --spread 30 | spgpu convert - --ones | awk '
+        NR > 2 { if (!($1 in first)) first[$1] = $2; if ($2 - first[$1] > widest) widest = $2 - first[$1] }
+        END { exit widest != 29 || length(first) != 2000 }'
+    fails 2 '--spread is for band' spgpu gen uniform --rows 5 --spread 2
 }
 
 @test "gen kron multiplies out" {

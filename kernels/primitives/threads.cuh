@@ -7,8 +7,22 @@
 #include "primitives/tuning.cuh"
 #include "runtime.cuh"
 
+#include <algorithm>
+
 #define DEVICE __device__ __forceinline__
 #define HOST_DEVICE __host__ __device__ __forceinline__
+
+#if __CUDA_ARCH__ == 750
+constexpr int THREADS_PER_SM = 1024;
+#elif (__CUDA_ARCH__ > 800 && __CUDA_ARCH__ < 900) || __CUDA_ARCH__ >= 1100
+constexpr int THREADS_PER_SM = 1536;
+#else
+constexpr int THREADS_PER_SM = 2048;
+#endif
+
+// Leaves registers for so many blocks on a multiprocessor, or for as many as this card's can hold.
+#define LAUNCH_BOUNDS(threads, blocks)                                                             \
+    __launch_bounds__(threads, std::min(int(blocks), THREADS_PER_SM / (threads)))
 
 constexpr int WARP = 32;
 constexpr unsigned ALL_LANES = 0xFFFFFFFF;

@@ -181,7 +181,7 @@ DEVICE void rank_in_warp(Digit digit, const int (&digits)[ITEMS], uint16_t *coun
 
 // Sorts a tile by digit in shared memory, so that each digit's entries leave together.
 template <typename Opaque>
-__global__ void __launch_bounds__(RADIX_THREADS, sizeof(Opaque) > 8 ? 1 : RADIX_BLOCKS_PER_SM)
+__global__ void LAUNCH_BOUNDS(RADIX_THREADS, sizeof(Opaque) > 8 ? 1 : RADIX_BLOCKS_PER_SM)
     onesweep_pass(Pass<Opaque> pass) {
     const Digit digit = pass.digit;
     const int own_digit = threadIdx.x, warps = blockDim.x / WARP;

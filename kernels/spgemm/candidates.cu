@@ -159,7 +159,7 @@ DEVICE void settle_row(const DeviceFactors &factors, GroupedRows grouped, int ro
 }
 
 // A warp takes `per_warp` rows in turn, so that among twins each warp has a set's first row.
-__global__ void __launch_bounds__(WARP_ROW_THREADS, SETTLE_BLOCKS_PER_SM)
+__global__ void LAUNCH_BOUNDS(WARP_ROW_THREADS, SETTLE_BLOCKS_PER_SM)
     settle_rows(DeviceFactors factors, GroupedRows grouped, RowList list, int per_warp,
                 int value_bytes, Settlement out) {
     __shared__ Tables of_warps[WARP_ROW_THREADS / WARP];

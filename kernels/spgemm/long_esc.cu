@@ -57,7 +57,7 @@ DEVICE void for_each_window(const DeviceFactors &factors, int row, EntryChunk<Sc
     }
 }
 
-__global__ void __launch_bounds__(LONG_THREADS, SYMBOLIC_BLOCKS_PER_SM)
+__global__ void LAUNCH_BOUNDS(LONG_THREADS, SYMBOLIC_BLOCKS_PER_SM)
     symbolic_long(DeviceFactors factors, RowList list, int64_t *row_nnz) {
     SharedAllocator allocator = {dynamic_shared()};
     SymbolicShared shared(allocator, blockDim.x);

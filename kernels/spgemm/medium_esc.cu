@@ -21,7 +21,7 @@ DEVICE KeyRanks rank_columns(const DeviceFactors &factors, int row, EntryChunk<S
     return ranks;
 }
 
-__global__ void __launch_bounds__(MOST_THREADS, SYMBOLIC_BLOCKS_PER_SM)
+__global__ void LAUNCH_BOUNDS(MOST_THREADS, SYMBOLIC_BLOCKS_PER_SM)
     symbolic_medium(DeviceFactors factors, RowList list, int64_t *row_nnz) {
     SharedAllocator allocator = {dynamic_shared()};
     SymbolicShared shared(allocator, blockDim.x);
@@ -42,7 +42,7 @@ struct NumericShared {
 };
 
 template <typename Scalar>
-__global__ void __launch_bounds__(MOST_THREADS, NUMERIC_BLOCKS_PER_SM)
+__global__ void LAUNCH_BOUNDS(MOST_THREADS, NUMERIC_BLOCKS_PER_SM)
     numeric_medium(DeviceFactors factors, RowList list, PanelView panel) {
     SharedAllocator allocator = {dynamic_shared()};
     NumericShared<Scalar> shared(allocator, blockDim.x);

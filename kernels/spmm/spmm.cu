@@ -36,7 +36,7 @@ struct Entry {
 // `groups` blocks take each strip. Warps past the last slice repeat it, since the compiler makes
 // slower shuffles where a warp may have left.
 template <typename Packed, int Lanes, int Packets, int Steps, int BlocksPerSm>
-__global__ void __launch_bounds__(SPMM_THREADS, BlocksPerSm)
+__global__ void LAUNCH_BOUNDS(SPMM_THREADS, BlocksPerSm)
     multiply_slices(SliceView slices, unsigned groups, Blocks<Packed> blocks) {
     using Scalar = typename Packed::Scalar;
     constexpr int TEAMS = WARP / Lanes;

@@ -95,7 +95,7 @@ struct TileShared {
 };
 
 template <typename Scalar>
-__global__ void __launch_bounds__(ADD_THREADS, sizeof(Scalar) > 8 ? 1 : ADD_BLOCKS_PER_SM)
+__global__ void LAUNCH_BOUNDS(ADD_THREADS, sizeof(Scalar) > 8 ? 1 : ADD_BLOCKS_PER_SM)
     merge_tiles(Csr panel, Csr addend, Scalar beta, const PathPoint<int64_t> *cuts, Count *statuses,
                 Csr sum) {
     static_assert(TILE_STEPS < Sources::NONE);

@@ -123,7 +123,7 @@ DEVICE int count_lower(const int *rows, int first, int end, int row) {
 }
 
 template <typename Opaque>
-__global__ void __launch_bounds__(BUCKET_THREADS, BUCKET_BLOCKS_PER_SM)
+__global__ void LAUNCH_BOUNDS(BUCKET_THREADS, BUCKET_BLOCKS_PER_SM)
     sort_buckets(Buckets<Opaque> buckets, const int64_t *starts, Csr transposed) {
     __shared__ BucketShared shared;
     const int64_t start = starts[blockIdx.x];

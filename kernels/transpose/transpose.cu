@@ -33,7 +33,7 @@ __global__ void sample_mirrors(Csr matrix, int *unsymmetric) {
 
 // Gives each entry the value of its mirror, if every entry has one and every row strictly rises.
 template <typename Opaque>
-__global__ void __launch_bounds__(TILE_THREADS, MIRROR_BLOCKS_PER_SM)
+__global__ void LAUNCH_BOUNDS(TILE_THREADS, MIRROR_BLOCKS_PER_SM)
     swap_mirrors(Csr matrix, Csr transposed, volatile int *unsymmetric) {
     __shared__ int scratch[TILE_ENTRIES];
     // One thread reads the flag, so that the whole block leaves or stays for the barriers.
