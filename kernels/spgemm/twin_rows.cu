@@ -168,8 +168,7 @@ Error *numeric_twin_rows(const BinLaunch &work, GroupedRows grouped, PanelView p
     return with_scalar(work.factors.a.type, [&](auto scalar) {
         using Scalar = decltype(scalar);
         const int columns = clustered_columns(work.bin - TWINS_FIRST);
-        const size_t bytes = TWINS * columns * sizeof(Scalar);
-        return launch(numeric_twins<Scalar>, {work.list.count, WARP, bytes, work.stream},
-                      work.factors, grouped, work.list, panel);
+        const Grid grid = {work.list.count, WARP, TWINS * columns * sizeof(Scalar), work.stream};
+        return launch(numeric_twins<Scalar>, grid, work.factors, grouped, work.list, panel);
     });
 }
