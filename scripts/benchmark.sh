@@ -15,10 +15,10 @@
 #   spgemm-sweep      bands of each row length and spread
 #   OP-real, OP-kron  spgemm, spmv, sort or transpose on the matrices in the folder SPGPU_MATRICES
 #
-# SPGPU is the program, BACKENDS what it runs on, and CUSPARSE a file of that library to
-# load. CASES is a pattern that picks rows by name. SEED
-# and SCALE vary the families. MATRICES is a folder to keep the generated files in (they take 20 GB),
-# and each table's records, from which `spgpu summary` also gives the peak memory as CSV.
+# SPGPU is the program, BACKENDS what it runs on, and CUSPARSE a file of that library to load. CASES
+# is a pattern that picks rows by name. SEED and SCALE vary the families. MATRICES is a folder to keep
+# the generated files in (they take 20 GB), and each table's records, from which `spgpu summary` also
+# gives the peak memory as CSV.
 set -euo pipefail
 shopt -s inherit_errexit
 

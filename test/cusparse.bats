@@ -44,7 +44,7 @@ stub_library() {
         *'cusparse one.so '*right*'cusparse two.so '*right*cpu* ]]
     spgpu-faulty bench spmv a.mtx --cusparse one.so --cusparse two.so --runs 1 --json >records
     json "[x.get('library') for x in lines] == [None, 'one.so', 'two.so', None]" <records
-    [[ $(spgpu summary records) == *'cusparse one.so'*'cusparse two.so'* ]]
+    [[ $(spgpu summary records) == *'relative to cusparse one.so'*'cusparse two.so'* ]]
 }
 
 @test "gpu: every algorithm of SpMV, SpMM, SpSV, SpSM and the sum is tried" {

@@ -43,8 +43,8 @@ static void spgemm_is_right_for_any_shape_type_and_option(void **state) {
     }
 }
 
-// With the next test, these reach every SpGEMM kernel of the gpu back end. A memory cap cuts C into
-// many panels, and leaves no room to sort huge rows, so each case runs with one and without.
+// A memory cap cuts C into many panels, and leaves no room to sort huge rows, so each case runs
+// with one and without.
 static void spgemm_is_right_for_every_kind_of_row(void **state) {
     const Engine engine = engine_of(state);
     static const struct {

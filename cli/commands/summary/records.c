@@ -180,8 +180,11 @@ void records_free(Records *records) {
 }
 
 int records_baseline(const Records *records) {
-    const int vendor = records_backend(records, "cusparse");
-    return vendor >= 0 ? vendor : (int)larger(records_backend(records, "cpu"), 0);
+    static const char vendor[] = "cusparse"; // a version may follow it
+    for (int i = 0; i < records->backend_count; i++)
+        if (strncmp(records->backends[i], vendor, strlen(vendor)) == 0)
+            return i;
+    return (int)larger(records_backend(records, "cpu"), 0);
 }
 
 bool records_starts_op(const Records *records, const Problem *problem) {
