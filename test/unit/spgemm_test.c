@@ -136,7 +136,7 @@ static void spgemm_is_right_where_rows_repeat(void **state) {
 // Both have runs of twins, of any length. A cap that leaves room for B's groups cuts sets of them.
 static void spgemm_is_right_for_every_size_of_twins(void **state) {
     const Engine engine = engine_of(state);
-    for (uint64_t seed = 0; seed < 2 * WORKING_TYPES; seed++) {
+    for (uint64_t seed = 0; seed < 2ULL * WORKING_TYPES; seed++) {
         Random random = {seed};
         const ValueType type = seed % WORKING_TYPES;
         SCOPED(csr_free) Csr a = repeating_rows(&random, (Recipe){1030, 400, 20, 70, 45}, 0, type);
