@@ -37,7 +37,7 @@ load common
         (x["stored"], x["nnz"], x["zeros"], x["lower_bandwidth"], x["missing_diagonal"]) for x in lines
         ] == [(3, 2, 1, 0, 0), (0, 0, 0, 0, 0), (2, 2, 0, 2**40 - 1, 2**40 - 1)]'
     spgpu batch . -- spy {} -o '{name}.png'
-    LC_ALL=C spgpu spy vast.mtx --width 8 | head -n 5 | diff - <(printf '%s\n' +------+ '|@     |' '|      |' '|@     |' +------+)
+    LC_ALL=C spgpu spy vast.mtx --width 8 | sed -n 1,5p | diff - <(printf '%s\n' +------+ '|@     |' '|      |' '|@     |' +------+)
 }
 
 @test "info with no file tells the version and the back ends" {

@@ -108,7 +108,7 @@ same_on() {
 @test "the output's path may hold a colon, under ROMIO too" {
     mkdir 12:30
     for io in '' ^ompio; do
-        [[ -z $io ]] || ompi_info | grep -q 'io: romio' || skip "no ROMIO"
+        [[ -z $io ]] || ompi_info | grep 'io: romio' || skip "no ROMIO"
         OMPI_MCA_io=$io on 2 spgemm "$DATA"/report_{a,b}.mtx -o 12:30/c:d.mtx
         spgpu spgemm "$DATA"/report_{a,b}.mtx | cmp - 12:30/c:d.mtx
     done

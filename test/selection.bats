@@ -41,7 +41,7 @@ kept() {
     mtx zeros.mtx 'coordinate complex symmetric' '3 3 2' '2 1 0 0' '3 2 0 1'
     mtx array.mtx 'array real general' '3 3' 0 0 7 0 0 0 1 1 0
     [[ $(kept --mask zeros.mtx) == '12 21 32' && $(kept --mask array.mtx) == '13 31' ]]
-    spgpu spgemm eye.mtx eye.mtx --exclude zeros.mtx | head -n 1 | grep -q integer
+    spgpu spgemm eye.mtx eye.mtx --exclude zeros.mtx | sed -n 1p | grep integer
 }
 
 @test "a threshold is rounded as the values are" {

@@ -76,7 +76,7 @@ END
     timed 10 9 12 >old
     timed 12.5 12 13 | spgpu summary - --against old
     timed 20 10 30 | spgpu summary - --against old
-    timed 5 5 5 | spgpu summary - --against old | grep -q '2x  faster'
+    timed 5 5 5 | spgpu summary - --against old | grep '2x  faster'
     timed 14 13 15 >slower
     fails 1 '1 result is worse than in old' spgpu summary slower --against old
     [[ $output == *'a.mtx --top 3'*SLOWER* ]]
@@ -91,7 +91,7 @@ END
 @test "other files are refused at their line" {
     { record a.mtx cpu 1 && echo '{"exit": 0}'; } >records
     fails 3 'records:2: the line is no record' spgpu summary records
-    record a.mtx cpu 1 | head -c 50 >records
+    head -c 50 <(record a.mtx cpu 1) >records
     fails 3 'records:1: the line is not JSON' spgpu summary records
     fails 3 'has no records' spgpu summary /dev/null
     fails 2 'would be lost' spgpu summary records -o records
