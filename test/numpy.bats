@@ -39,6 +39,10 @@ numpy_files() {
     numpy_files convert
 }
 
+@test "dense arrays multiply to the bits that their nonzeros give" {
+    numpy_files dense_products
+}
+
 @test "a damaged or lying file is refused by its cause, in little memory" {
     numpy_files refusals
 }

@@ -46,6 +46,30 @@ def assert_same(got, expected):
         np.testing.assert_array_equal(getattr(got, part), getattr(expected, part))
 
 
+def check_dense_products():
+    """Dense operands are padded with zeros, unless there is no memory to spare for that."""
+    for shape, letter in itertools.product([(53, 5, 41), (30, 600, 19)], "sd"):
+        dtype = {"s": "f4", "d": "f8"}[letter]
+        a, b = (random_dense(size, dtype, 0.7) for size in (shape[:2], shape[1:]))
+        a[1], b[:, 2] = 0, 0  # no terms
+        a[3, 0], b[1, 4], b[2, 5] = np.inf, -np.inf, np.nan  # which padding must not spread
+        a[6:8], b[:4, 7] = 0, [1, -1, -np.finfo(dtype).tiny, 0]
+        a[6, :2], a[7, 2] = 1, np.finfo(dtype).tiny  # sums of 0 and of -0
+        np.save("a.npy", a)
+        np.save("b.npy", np.asfortranarray(b))
+        sp.save_npz("d.npz", sp.csr_matrix(random_dense((shape[0], shape[2]), dtype)))
+        product = ["spgemm", "a.npy", "b.npy", "--backend", "cpu", "--type", letter]
+        for options in ("", "--top 3 --no-diagonal", "--lower", "--upper --min -1 --add d.npz"):
+            command = [*product, *options.split()]
+            assert spgpu(*command) == spgpu(*command, "--memory", 100)
+        got = sparse(*product)
+        places = (a != 0).astype(int) @ (b != 0).astype(int) > 0
+        assert got.nnz == places.sum() 
+        assert np.signbit(got[7].data[got[7].indices == 7]).tolist() == [True]
+        expected = (sp.csr_matrix(a) @ sp.csr_matrix(b)).toarray()
+        np.testing.assert_allclose(got.toarray(), expected, atol=0.01)
+
+
 def check_layouts():
     layouts = ["csr", "csc", "coo", "bsr", "dia"]
     for number, (layout, dtype) in enumerate(itertools.product(layouts, TYPES)):

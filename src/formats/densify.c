@@ -44,6 +44,8 @@ Error *densifier_add(Densifier *densifier, const Csr *panel, int32_t first_row) 
             count = row_run_length(view, i);
             if (type == TYPE_PATTERN)
                 *(int64_t *)value = count;
+            else if (count == 1)
+                value_copy(value, 0, view.values, i, type_size(type));
             else if (!values_sum(value, value_at(view.values, type, i), type, count))
                 return duplicates_overflow();
         }

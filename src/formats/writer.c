@@ -63,9 +63,9 @@ static Error *write_nonzeros(Writer *writer, MatrixHeader header, const void *va
     if (larger(header.row_count, header.column_count) > INT32_MAX)
         return error_new(ERROR_INPUT, "an array may have at most %d rows and columns", INT32_MAX);
     SCOPED(csr_free) Csr sparse = {0};
-    TRY(csr_from_dense(
-        &(Dense){(int32_t)header.row_count, (int32_t)header.column_count, type, (void *)values},
-        &sparse));
+    TRY(csr_from_dense(&(Dense){(int32_t)header.row_count, (int32_t)header.column_count, type,
+                                (void *)values, &host_space, true},
+                       &sparse));
     header.stored = sparse.nnz;
     TRY(writer_begin(writer, &header, (Numbering){0}));
     return writer_add_rows(writer, &sparse, 0);

@@ -92,6 +92,25 @@ Error *file_list_rows(MatrixFile *stored) {
     return NULL;
 }
 
+Error *file_compress_array(MatrixFile *stored) {
+    const MatrixHeader *header = &stored->header;
+    Coo *entries = &stored->coo;
+    if (header->symmetry != GENERAL ||
+        dimension_is_vast(larger(header->row_count, header->column_count), entries->nnz))
+        return file_enumerate(stored);
+    TRY(file_order_array(stored, true));
+    SCOPED(dense_free)
+    Dense array = {entries->row_count, entries->column_count, entries->type, entries->values,
+                   &host_space};
+    Csr rows = {0};
+    Error *error = csr_from_dense(&array, &rows);
+    stored->offsets = rows.offsets;
+    entries->columns = rows.columns;
+    entries->values = rows.values;
+    entries->nnz = rows.nnz;
+    return error;
+}
+
 Csr file_take_rows(MatrixFile *stored) {
     const Coo entries = stored->coo;
     const Csr rows = {entries.row_count, entries.column_count, entries.nnz,    entries.type,

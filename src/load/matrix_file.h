@@ -42,6 +42,10 @@ Error *file_enumerate(MatrixFile *stored);
 // The same for compressed rows alone.
 Error *file_list_rows(MatrixFile *stored);
 
+// Turns an array into entries by the quickest way, which may give compressed rows and so lose the
+// file's order.
+Error *file_compress_array(MatrixFile *stored);
+
 // Each takes the entries away: as rows in the file's order, for a file that has offsets; or sorted,
 // stably, by the quickest way that their order allows.
 Csr file_take_rows(MatrixFile *stored);

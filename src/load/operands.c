@@ -136,7 +136,7 @@ Error *operands_load(const Settings *settings, const LoadRequest *request, Opera
                       (is_wanted_as(AS_STORED, request, index_of, i) ||
                        (is_wanted_as(AS_DENSE, request, index_of, i) && settle_dense(&files[i])));
         if (!is_dense[i] && files[i].header.is_array)
-            TRY(file_enumerate(&files[i]));
+            TRY(request->keeps_as_is ? file_enumerate(&files[i]) : file_compress_array(&files[i]));
     }
     settings->observer->phase_ended("read");
 

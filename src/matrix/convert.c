@@ -127,33 +127,47 @@ void csr_scatter(const Csr *from, void *values) {
 }
 
 // Counts a row's nonzeros and, if the matrix has its arrays, stores them.
-static int64_t compress_row(const Dense *dense, int32_t row, const Csr *sparse) {
+INLINE int64_t compress_row_of(Dense dense, ValueType type, int32_t row, Csr sparse) {
+    const int64_t first = sparse.columns ? sparse.offsets[row] : 0;
+    const void *values = value_at(dense.values, type, (int64_t)row * dense.column_count);
+    const bool moves = sparse.values != dense.values;
     int64_t count = 0;
-    for (int32_t column = 0; column < dense->column_count; column++) {
-        const int64_t at = (int64_t)row * dense->column_count + column;
-        if (is_zero_z(value_get(dense->values, dense->type, at)))
+    for (int32_t column = 0; column < dense.column_count; column++) {
+        if (is_zero_z(value_get(values, type, column)))
             continue;
-        if (sparse->columns) {
-            sparse->columns[sparse->offsets[row] + count] = column;
-            value_copy(sparse->values, sparse->offsets[row] + count, dense->values, at,
-                       type_size(dense->type));
-        }
+        if (sparse.columns)
+            sparse.columns[first + count] = column;
+        if (sparse.columns && moves)
+            value_copy(sparse.values, first + count, values, column, type_size(type));
         count++;
     }
     return count;
 }
 
-Error *csr_from_dense(const Dense *from, Csr *to) {
-    *to = (Csr){from->row_count, from->column_count, 0, from->type, .space = &host_space};
+static int64_t compress_row(const Dense *dense, int32_t row, const Csr *sparse) {
+    if (dense->type == TYPE_D) // the common type gets a loop of its own
+        return compress_row_of(*dense, TYPE_D, row, *sparse);
+    return compress_row_of(*dense, dense->type, row, *sparse);
+}
+
+Error *csr_from_dense(Dense *from, Csr *to) {
+    const Dense dense = *from;
+    *to = (Csr){dense.row_count, dense.column_count, 0, dense.type, .space = &host_space};
     TRY(ALLOCATE(to->offsets, to->row_count + 1LL));
-#pragma omp parallel for if (dense_count(from) > PARALLEL_MINIMUM)
+#pragma omp parallel for if (dense_count(&dense) > PARALLEL_MINIMUM)
     for (int32_t row = 0; row < to->row_count; row++)
-        to->offsets[row] = compress_row(from, row, to);
+        to->offsets[row] = compress_row(&dense, row, to);
     to->nnz = offsets_from_counts(to->offsets, to->row_count);
-    TRY(csr_allocate_entries(to));
-#pragma omp parallel for if (dense_count(from) > PARALLEL_MINIMUM)
+    if (to->nnz == dense_count(&dense) && !dense.borrowed) {
+        to->values = dense.values;
+        from->values = NULL;
+        TRY(ALLOCATE(to->columns, to->nnz));
+    } else {
+        TRY(csr_allocate_entries(to));
+    }
+#pragma omp parallel for if (dense_count(&dense) > PARALLEL_MINIMUM)
     for (int32_t row = 0; row < to->row_count; row++)
-        compress_row(from, row, to);
+        compress_row(&dense, row, to);
     return NULL;
 }
 

@@ -19,8 +19,8 @@ Error *csr_identity(int32_t size, ValueType type, Csr *identity);
 
 // Puts the values of a canonical matrix in their places among those of a dense one.
 void csr_scatter(const Csr *from, void *values);
-// The entries that are not zero.
-Error *csr_from_dense(const Dense *from, Csr *to);
+// The entries that are not zero. If all are, it takes over the values, unless they are borrowed.
+Error *csr_from_dense(Dense *from, Csr *to);
 
 // Swaps rows and columns; no entry moves.
 void coo_swap_axes(Coo *matrix);

@@ -27,6 +27,9 @@ Error *cpu_group_by_row(const Coo *entries, const Csr *source, Csr *grouped);
 // Moves the k largest of `count` ranks to the front, in no order, and returns the least of them.
 uint64_t cpu_select_largest(uint64_t *numbers, int64_t count, int64_t k);
 
+// What a product may take for shortcuts, if it is allowed so much.
+int64_t cpu_spare_bytes(int64_t allowed);
+
 // As many threads as have room for so many bytes for each of B's columns, in the operands' size
 // plus what is to spare.
 int cpu_threads_for_product(const Csr *a, const Csr *b, size_t column_bytes, int64_t spare_bytes);

@@ -3,6 +3,7 @@
 #include "backend/cpu/cpu.h"
 
 #include "backend/cpu/column_set.h"
+#include "backend/cpu/padded.h"
 #include "backend/cpu/prefetch.h"
 #include "base/machine.h"
 #include "matrix/convert.h"
@@ -26,6 +27,7 @@ typedef struct {
     uint8_t *states;
     int32_t *columns;
     ColumnSet set;
+    PaddedRows padded_rows;
     Buffer cursors, ranks;
     Buffer kept_columns, kept_values;
 } Workspace;
@@ -33,7 +35,8 @@ typedef struct {
 typedef struct {
     const Csr *a, *b;
     Sieve sieve;
-    int threads;
+    PaddedProduct padded;
+    int threads, claim_rows;
     Workspace *workspaces;
 } SievedPlan;
 
@@ -134,6 +137,16 @@ static int64_t open_cursors(const SievedPlan *plan, int32_t row, Cursor *cursors
     return products;
 }
 
+static void take_padded_window(const SievedPlan *plan, const Workspace *workspace, int32_t row,
+                               ColumnRange window) {
+    _Static_assert(UNTOUCHED == false && TOUCHED == true, "has_terms must serve as states");
+    const ValueType type = plan->b->type;
+    const size_t width = (size_t)(window.end - window.first);
+    const void *sums = padded_settle(&plan->padded, &workspace->padded_rows, row, window);
+    memcpy(workspace->sums, value_at(sums, type, window.first), width * type_size(type));
+    memcpy(workspace->states, workspace->padded_rows.has_terms + window.first, width);
+}
+
 #define TYPED_FILE "backend/cpu/sieved_rows.inc"
 #include "matrix/each_type.h"
 #define TYPED_FILE "backend/cpu/masked_rows.inc"
@@ -143,9 +156,13 @@ static Error *prepare(const Csr *a, const Csr *b, const Sieve *sieve, int64_t sp
                       void **handle) {
     TRY(memory_allocate_zeroed(handle, 1, sizeof(SievedPlan)));
     SievedPlan *plan = *handle;
-    const int threads =
-        cpu_threads_for_product(a, b, type_size(a->type) + 1 + sizeof(int32_t), spare_bytes);
     *plan = (SievedPlan){a, b, *sieve};
+    if (!sieve->selection.mask.offsets)
+        TRY(padded_build(a, b, spare_bytes, &plan->padded));
+    plan->claim_rows = plan->padded.strips ? PADDED_ROWS : ROWS_PER_CLAIM;
+    const size_t column_bytes =
+        type_size(a->type) + 1 + sizeof(int32_t) + padded_column_bytes(&plan->padded);
+    const int threads = cpu_threads_for_product(a, b, column_bytes, spare_bytes);
     TRY(ALLOCATE_ZEROED(plan->workspaces, threads));
     plan->threads = threads;
     for (Workspace *workspace = plan->workspaces; workspace < plan->workspaces + threads;
@@ -155,6 +172,7 @@ static Error *prepare(const Csr *a, const Csr *b, const Sieve *sieve, int64_t sp
         TRY(ALLOCATE_ZEROED(workspace->states, b->column_count + (int64_t)SCAN_SUMS));
         TRY(ALLOCATE(workspace->columns, 2LL * b->column_count + 1));
         TRY(column_set_allocate(&workspace->set, b->column_count));
+        TRY(padded_rows_allocate(&plan->padded, &workspace->padded_rows));
     }
     return NULL;
 }
@@ -170,12 +188,12 @@ static Error *join_claims(const SievedPlan *plan, const Claim *claims, Csr *pane
     panel->nnz = offsets_from_counts(panel->offsets, panel->row_count);
     TRY(csr_allocate_entries(panel));
 #pragma omp parallel for schedule(guided) if (panel->nnz > PARALLEL_MINIMUM)
-    for (int64_t row = 0; row < panel->row_count; row += ROWS_PER_CLAIM) {
-        const Claim claim = claims[row / ROWS_PER_CLAIM];
+    for (int64_t row = 0; row < panel->row_count; row += plan->claim_rows) {
+        const Claim claim = claims[row / plan->claim_rows];
         const Workspace *workspace = &plan->workspaces[claim.thread];
         const int64_t at = panel->offsets[row];
         const size_t count =
-            (size_t)(panel->offsets[smaller(row + ROWS_PER_CLAIM, panel->row_count)] - at);
+            (size_t)(panel->offsets[smaller(row + plan->claim_rows, panel->row_count)] - at);
         if (count) {
             memcpy(panel->columns + at, (int32_t *)workspace->kept_columns.bytes + claim.start,
                    count * sizeof(int32_t));
@@ -190,6 +208,15 @@ static int64_t survivor_count(const Workspace *workspace) {
     return (int64_t)(workspace->kept_columns.length / sizeof(int32_t));
 }
 
+// Both ends of a triangle's columns rise with the row.
+static void multiply_padded(const SievedPlan *plan, Workspace *workspace, int32_t first,
+                            int32_t end) {
+    const Selection *selection = &plan->sieve.selection;
+    const ColumnRange columns = {selection_columns(selection, first, plan->b->column_count).first,
+                                 selection_columns(selection, end - 1, plan->b->column_count).end};
+    padded_multiply(&plan->padded, first, end, columns, &workspace->padded_rows);
+}
+
 // Every row that is claimed is finished, so the rows that are done are always the first.
 static Error *compute_rows(void *handle, int32_t first, int32_t end, int64_t most_nnz, Csr *panel) {
     static RowSieve *const sieved[] = BY_TYPE(sieve_row), *const masked[] = BY_TYPE(mask_row);
@@ -200,7 +227,7 @@ static Error *compute_rows(void *handle, int32_t first, int32_t end, int64_t mos
     const double deadline = most_nnz == INT64_MAX ? INFINITY : machine_seconds() + PANEL_SECONDS;
     SCOPED_MEMORY Claim *claims = NULL;
     *panel = (Csr){0, plan->b->column_count, 0, plan->a->type, .space = &host_space};
-    TRY(ALLOCATE(claims, divide_up(rows, ROWS_PER_CLAIM)));
+    TRY(ALLOCATE(claims, divide_up(rows, plan->claim_rows)));
     TRY(ALLOCATE(panel->offsets, rows + 1));
     atomic_int_fast64_t next = 0, survivors = 0;
     Error *error = NULL;
@@ -210,10 +237,14 @@ static Error *compute_rows(void *handle, int32_t first, int32_t end, int64_t mos
         workspace.kept_columns.length = workspace.kept_values.length = 0;
         for (int64_t claimed = 0;
              (!next || (survivors < most_nnz && machine_seconds() < deadline)) &&
-             (claimed = atomic_fetch_add(&next, ROWS_PER_CLAIM)) < rows;) {
-            const Claim claim = claims[claimed / ROWS_PER_CLAIM] =
+             (claimed = atomic_fetch_add(&next, plan->claim_rows)) < rows;) {
+            const Claim claim = claims[claimed / plan->claim_rows] =
                 (Claim){omp_get_thread_num(), survivor_count(&workspace)};
-            for (int64_t row = claimed; row < smaller(claimed + ROWS_PER_CLAIM, rows); row++) {
+            const int64_t claim_end = smaller(claimed + plan->claim_rows, rows);
+            if (plan->padded.strips)
+                multiply_padded(plan, &workspace, (int32_t)(first + claimed),
+                                (int32_t)(first + claim_end));
+            for (int64_t row = claimed; row < claim_end; row++) {
                 const int64_t before = survivor_count(&workspace);
                 error_note(&error, sieve_row(plan, &workspace, (int32_t)(first + row)));
                 panel->offsets[row] = survivor_count(&workspace) - before;
@@ -235,11 +266,13 @@ static void end(void *handle) {
         free(workspace->states);
         free(workspace->columns);
         column_set_free(&workspace->set);
+        padded_rows_free(&workspace->padded_rows);
         buffer_free(&workspace->cursors);
         buffer_free(&workspace->ranks);
         buffer_free(&workspace->kept_columns);
         buffer_free(&workspace->kept_values);
     }
+    free(plan->padded.strips);
     free(plan->workspaces);
     free(plan);
 }

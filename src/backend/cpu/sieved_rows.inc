@@ -110,8 +110,11 @@ INLINE Error *TYPED(sieve_window)(const SievedPlan *plan, Workspace *workspace, 
     const Sieve sieve = plan->sieve;
     const int32_t width = window.end - window.first,
                   diagonal = selection_diagonal(&sieve.selection, row);
-    const int64_t touched =
-        TYPED(add_window)(plan, workspace, csr_row(plan->a, row), window, lists);
+    int64_t touched = 0;
+    if (plan->padded.strips && !lists)
+        take_padded_window(plan, workspace, row, window);
+    else
+        touched = TYPED(add_window)(plan, workspace, csr_row(plan->a, row), window, lists);
     int32_t *listed = workspace->columns + touched;
     int64_t count = 0;
     if (diagonal >= window.first && diagonal < window.end)

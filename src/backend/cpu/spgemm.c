@@ -1,10 +1,11 @@
 // Gustavson's product: row i of A B is the sum over k, rising, of a(i,k) times row k of B. Each
 // thread gathers that sum in a dense row of its own. A row that repeats the one before (repeats.h)
 // needs none, since each product's slot in the result is known. Where B's columns lie close
-// together, the result's come from its packed pattern (packed.h).
+// together, the result's come from its packed pattern (packed.h). Dense operands go by padded.h.
 #include "backend/cpu/cpu.h"
 
 #include "backend/cpu/packed.h"
+#include "backend/cpu/padded.h"
 #include "backend/cpu/prefetch.h"
 #include "backend/cpu/repeats.h"
 #include "base/machine.h"
@@ -16,7 +17,7 @@ enum { PARALLEL_ENTRIES = 4096 };
 enum { MOST_MAPPED_PRODUCTS = 1 << 16 }; // so that a slot fits 16 bits
 enum { TWINS = 4 };                 // rows of A with the same columns that are summed side by side
 enum { MOST_TWIN_SLOTS = 1 << 12 }; // so that their sums stay in the cache
-enum { HOST_SHARE = 4 }; // the dense rows take at most one part in so many of the host's memory
+enum { HOST_SHARE = 4 }; // shortcuts take at most one part in so many of the host's memory
 
 typedef struct {
     void *cells;
@@ -26,6 +27,7 @@ typedef struct {
     void *twin_sums; // TWINS for each slot
     PackedUnion packed_union;
     void *dense_sums; // for each column, if B is packed
+    PaddedRows padded_rows;
 } Workspace;
 
 typedef struct {
@@ -33,14 +35,19 @@ typedef struct {
     int64_t *offsets;
     int32_t *shifts; // of each row, from repeats_shift
     PackedPattern packed;
+    PaddedProduct padded;
     int threads, reach; // as prefetch_ahead takes it
     Workspace *workspaces;
     Csr panel; // with room for so many rows and entries
 } SpgemmPlan;
 
+// `columns` and `values` start at the first row's entries.
+typedef void RowComputer(const SpgemmPlan *plan, Workspace *workspace, int32_t first, int32_t end,
+                         int32_t *columns, void *values);
+
 typedef struct {
     size_t cell_size;
-    void (*compute)(const SpgemmPlan *, const Workspace *, int32_t, int32_t, int32_t *, void *);
+    RowComputer *compute;
 } RowFunctions;
 
 #define TYPED_FILE "backend/cpu/spgemm_rows.inc"
@@ -103,6 +110,7 @@ static Error *allocate_workspace(const SpgemmPlan *plan, Workspace *workspace) {
     TRY(column_set_allocate(&workspace->set, column_count));
     TRY(ALLOCATE(workspace->slots, MOST_MAPPED_PRODUCTS));
     TRY(memory_allocate(&workspace->twin_sums, MOST_TWIN_SLOTS, TWINS * type_size(type)));
+    TRY(padded_rows_allocate(&plan->padded, &workspace->padded_rows));
     if (!plan->packed.offsets)
         return NULL;
     TRY(packed_union_allocate(&workspace->packed_union, column_count));
@@ -117,6 +125,11 @@ static void free_workspace(Workspace *workspace) {
     free(workspace->twin_sums);
     packed_union_free(&workspace->packed_union);
     free(workspace->dense_sums);
+    padded_rows_free(&workspace->padded_rows);
+}
+
+int64_t cpu_spare_bytes(int64_t allowed) {
+    return smaller(allowed, machine_memory() / HOST_SHARE);
 }
 
 int cpu_threads_for_product(const Csr *a, const Csr *b, size_t column_bytes, int64_t spare_bytes) {
@@ -125,7 +138,7 @@ int cpu_threads_for_product(const Csr *a, const Csr *b, size_t column_bytes, int
     const int64_t row_bytes = (b->column_count + 1LL) * (int64_t)column_bytes;
     if (entries <= PARALLEL_ENTRIES)
         return 1;
-    const int64_t room = operand_bytes + smaller(spare_bytes, machine_memory() / HOST_SHARE);
+    const int64_t room = operand_bytes + cpu_spare_bytes(spare_bytes);
     return (int)larger(smaller(omp_get_max_threads(), room / row_bytes), 1);
 }
 
@@ -137,8 +150,10 @@ static Error *symbolic(const Csr *a, const Csr *b, SpgemmOptions options, void *
     plan->b = b;
     plan->reach = prefetch_reach(b);
     TRY(packed_build(a, b, &plan->packed));
+    TRY(padded_build(a, b, options.spare_bytes, &plan->padded));
     const size_t column_bytes = by_type[a->type]->cell_size + sizeof(int32_t) +
-                                (plan->packed.offsets ? type_size(a->type) : 0);
+                                (plan->packed.offsets ? type_size(a->type) : 0) +
+                                padded_column_bytes(&plan->padded);
     const int threads = cpu_threads_for_product(a, b, column_bytes, options.spare_bytes);
     TRY(ALLOCATE_ZEROED(plan->workspaces, threads));
     plan->threads = threads;
@@ -169,6 +184,24 @@ static Error *make_room(SpgemmPlan *plan, RowRange range) {
     return csr_allocate(room, plan->b->space);
 }
 
+static void compute_padded(const SpgemmPlan *plan, Workspace *workspace, int32_t first, int32_t end,
+                           int32_t *columns, void *values) {
+    const ColumnRange all = {0, plan->b->column_count};
+    const size_t size = type_size(plan->b->type);
+    PaddedRows *rows = &workspace->padded_rows;
+    padded_multiply(&plan->padded, first, end, all, rows);
+    int64_t at = 0;
+    for (int32_t row = first; row < end; row++) {
+        const void *sums = padded_settle(&plan->padded, rows, row, all);
+        for (int32_t column = 0; column < all.end; column++) {
+            if (rows->has_terms[column]) {
+                columns[at] = column;
+                value_copy(values, at++, sums, column, size);
+            }
+        }
+    }
+}
+
 static Error *numeric(void *handle, RowRange range, Csr *panel) {
     SpgemmPlan *plan = handle;
     const ValueType type = plan->a->type;
@@ -180,14 +213,15 @@ static Error *numeric(void *handle, RowRange range, Csr *panel) {
     for (int thread = 0; thread < plan->threads; thread++)
         if (!plan->workspaces[thread].cells)
             TRY(allocate_workspace(plan, &plan->workspaces[thread]));
-    const int step = cpu_rows_per_task(range.end - range.first);
+    const int step = plan->padded.strips ? PADDED_ROWS : cpu_rows_per_task(range.end - range.first);
+    RowComputer *const compute = plan->padded.strips ? compute_padded : by_type[type]->compute;
 #pragma omp parallel for schedule(dynamic)                                                         \
     num_threads(smaller(plan->threads, omp_get_max_threads()))
     for (int64_t row = range.first; row < range.end; row += step) {
         const int64_t at = panel->offsets[row - range.first];
-        by_type[type]->compute(plan, &plan->workspaces[omp_get_thread_num()], (int32_t)row,
-                               (int32_t)smaller(row + step, range.end), panel->columns + at,
-                               value_at(panel->values, type, at));
+        compute(plan, &plan->workspaces[omp_get_thread_num()], (int32_t)row,
+                (int32_t)smaller(row + step, range.end), panel->columns + at,
+                value_at(panel->values, type, at));
     }
     return NULL;
 }
@@ -197,6 +231,7 @@ static void end(void *handle) {
     for (int thread = 0; thread < plan->threads; thread++)
         free_workspace(&plan->workspaces[thread]);
     packed_free(&plan->packed);
+    free(plan->padded.strips);
     free(plan->workspaces);
     free(plan->offsets);
     free(plan->shifts);

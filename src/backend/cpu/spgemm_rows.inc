@@ -135,9 +135,8 @@ INLINE void TYPED(sum_densely)(Csr a, Csr b, int reach, Scalar *restrict dense, 
     }
 }
 
-// `columns` and `values` start at the first row's entries.
 ALSO_FOR("fma")
-static void TYPED(compute_rows)(const SpgemmPlan *plan, const Workspace *workspace, int32_t first,
+static void TYPED(compute_rows)(const SpgemmPlan *plan, Workspace *workspace, int32_t first,
                                 int32_t end, int32_t *columns, void *values) {
     const Csr a = *plan->a, b = *plan->b;
     const bool is_packed = plan->packed.offsets != NULL;
