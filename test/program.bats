@@ -54,6 +54,21 @@ hunt() {
     LIBRARY=cupy peer_is_right
 }
 
+@test "a right answer in the fewest digits of its type is right" {
+    spgpu gen mesh --rows 64 --lower --shuffle all -o a.mtx
+    for type in s d c z; do
+        for operation in sort transpose; do
+            program_is_right $operation a.mtx --type $type --program "spgpu $operation {A} --type $type -o {out}"
+        done
+        for operation in spmv trsv 'spgemm a.mtx' 'add a.mtx'; do
+            read -ra words <<<"$operation"
+            program_is_right "${words[@]}" a.mtx --type $type --program "spgpu ${words[0]} {A} {B} --type $type -o {out}"
+        done
+    done
+    run -1 spgpu verify transpose a.mtx --program 'spgpu transpose {A} --type s -o {out}'
+    [[ $output == *'would pass in single precision'* ]]
+}
+
 @test "its files are clean, with op() applied" {
     mtx a.mtx 'coordinate pattern symmetric' '2 2 2' '2 1' '2 1'
     mtx b.mtx 'array real general' '1 2' 0.1 0

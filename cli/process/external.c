@@ -188,12 +188,19 @@ static Error *run_plan(void *plan) {
     return NULL;
 }
 
+// A reordering keeps every bit, and the digits that tell floats apart need not give the same
+// double.
+static Error *run_for_reordering(int64_t rows, int64_t columns, ValueType type, MatrixFile *file) {
+    TRY(run_for_entries(rows, columns, file));
+    return type_is_single(type) ? blame(file_retype(file, type)) : NULL;
+}
+
 static Error *transpose(const Csr *matrix, bool conjugate, Csr *transposed) {
     if (program.operation != &transpose_operation) // then it is an op()
         return cpu_transpose(matrix, conjugate, transposed);
     SCOPED(file_free) MatrixFile file = {0};
     TRY(write_rows(FILE_A, matrix));
-    TRY(run_for_entries(matrix->column_count, matrix->row_count, &file));
+    TRY(run_for_reordering(matrix->column_count, matrix->row_count, matrix->type, &file));
     if (conjugate)
         values_conjugate(file.coo.values, file.coo.type, file.coo.nnz);
     return file_take_sorted(cpu_engine, &file, transposed);
@@ -202,7 +209,7 @@ static Error *transpose(const Csr *matrix, bool conjugate, Csr *transposed) {
 static Error *sort_entries(const Coo *matrix, Coo *sorted) {
     SCOPED(file_free) MatrixFile file = {0};
     TRY(write_entries(FILE_A, *matrix));
-    TRY(run_for_entries(matrix->row_count, matrix->column_count, &file));
+    TRY(run_for_reordering(matrix->row_count, matrix->column_count, matrix->type, &file));
     *sorted = file.coo;
     file.coo = (Coo){0};
     return NULL;
