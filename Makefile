@@ -10,6 +10,7 @@
 # make lint       run the formatters' checks and the linters; format applies the former
 # make manual     bring the manual's lists of options up to date
 # make benchmark  time every kernel and whole command beside its peers
+# V=1             show the compilers' commands
 
 # Not from the environment, where conda keeps the name of the platform in it.
 BUILD = build
@@ -63,7 +64,7 @@ PORTABLE_SOURCES := $(filter-out src/backend/cusparse/% src/cluster/%,\
 	$(wildcard src/*/*.c src/*/*/*.c src/*/*/*.cpp))
 ifeq ($(NVCC),)
 GPU_SOURCES := kernels/absent.c
-BACK_ENDS := cpu alone, since $(or $(WHY_NO_GPU),NVCC is empty)
+BACK_ENDS := cpu only, because $(or $(WHY_NO_GPU),NVCC is empty)
 else
 GPU_SOURCES := $(wildcard src/backend/cusparse/*.c kernels/*.cu kernels/*/*.cu)
 TOOLKIT := $(shell scripts/find_cuda.sh $(NVCC))
@@ -85,19 +86,29 @@ MPI_OBJECTS := $(call objects_of,cli/mpi/*.c src/cluster/*.c)
 PROGRAMS := $(addprefix $(BUILD)/,spgpu spgpu-mpi describe spgpu-faulty unit-tests mmio-copy)
 
 MAKEFLAGS += -j$(shell nproc)
+Q := $(if $(filter 1,$(V)),,@)
+IS_SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
+say = $(if $(IS_SILENT),,@printf '%s\n' $(1))
+# On a terminal, each of these lines overwrites the one before.
+progress = $(if $(IS_SILENT),,$(if $(Q),@[ ! -t 1 ] || printf '%-64.64s\r' '$(1)'))
 # Whatever is made along with `setup` waits for it.
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 
 .PHONY: all mpi setup demo install uninstall dist deb test coverage fuzz lint format manual \
 	benchmark clean remember-toolkit FORCE
 all: $(BUILD)/spgpu $(BUILD)/describe
+	$(call say,'$< is ready.')
 mpi: $(BUILD)/spgpu-mpi
+	$(call say,'$< is ready.')
 
 setup:
-	scripts/setup.sh $(or $(filter-out setup,$(MAKECMDGOALS)),test)
+	$(Q)scripts/setup.sh $(or $(filter-out setup,$(MAKECMDGOALS)),test)
 
+DEMO = $(BUILD)/spgpu spgemm data/report_a.mtx data/report_b.mtx
 demo: $(BUILD)/spgpu
-	$< spgemm data/report_a.mtx data/report_b.mtx
+	$(call say,'' 'Multiplying two 4x4 matrices:' '$$ $(DEMO)')
+	@$(DEMO)
+	$(call say,'' 'For the other commands: $< --help')
 
 BINARIES = $(DESTDIR)$(PREFIX)/bin
 SHARE = $(DESTDIR)$(PREFIX)/share
@@ -147,7 +158,7 @@ fuzz: | $(AFTER_SETUP)
 		-artifact_prefix=build/fuzz/ build/fuzz/corpus test/dialects data
 
 lint: | $(AFTER_SETUP)
-	NVCC=$(NVCC) scripts/lint.sh $(C_FLAGS) $(MPI_INCLUDE)
+	$(Q)NVCC=$(NVCC) scripts/lint.sh $(C_FLAGS) $(MPI_INCLUDE)
 
 format:
 	scripts/lint.sh --format
@@ -183,7 +194,8 @@ $(BUILD)/mmio-copy: $(call objects_of,test/mmio_copy.c)
 $(BUILD)/mmio-copy: LIBRARIES = -lCombBLAS
 $(BUILD)/fuzzer: $(call objects_of,test/fuzz.c kernels/absent.c) $(PORTABLE_OBJECTS)
 $(PROGRAMS) $(BUILD)/fuzzer:
-	$(CXX) $(LINK_FLAGS) $^ $(LIBRARIES) $(LDLIBS) -o $@
+	$(call progress,)
+	$(Q)$(CXX) $(LINK_FLAGS) $^ $(LIBRARIES) $(LDLIBS) -o $@
 
 # The cusparse back end uses these too, so they get PTX that every card of this toolkit can compile.
 $(call objects_of,kernels/stages/*.cu $(addprefix kernels/primitives/,indices.cu compaction.cu \
@@ -195,15 +207,18 @@ $(call objects_of,cli/commands/verify/repro.c): \
 
 $(BUILD)/objects/%.c.o: %.c $(BUILD)/host-flags
 	@mkdir -p $(@D)
-	$(CC) $(C_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	$(call progress,Compiling $<)
+	$(Q)$(CC) $(C_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/objects/%.cpp.o: %.cpp $(BUILD)/host-flags
 	@mkdir -p $(@D)
-	$(CXX) $(CXX_FLAGS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
+	$(call progress,Compiling $<)
+	$(Q)$(CXX) $(CXX_FLAGS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/objects/%.cu.o: %.cu $(BUILD)/cuda-flags
 	@mkdir -p $(@D)
-	$(NVCC) $(CUDA_FLAGS) $(NVCCFLAGS) -MMD -MP -c $< -o $@
+	$(call progress,Compiling $<)
+	$(Q)$(NVCC) $(CUDA_FLAGS) $(NVCCFLAGS) -MMD -MP -c $< -o $@
 
 # Each is rewritten only when its flags change, which then rebuilds what depends on it.
 $(BUILD)/host-flags: FLAGS = $(CC) $(C_FLAGS) $(CPPFLAGS) $(CFLAGS) $(CXXFLAGS) $(LDFLAGS) $(NVCC)
@@ -214,7 +229,7 @@ $(BUILD)/host-flags $(BUILD)/cuda-flags: FORCE | $(AFTER_SETUP)
 
 $(BUILD)/host-flags: | remember-toolkit
 remember-toolkit: | $(AFTER_SETUP)
-	@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo 'Back ends: $(BACK_ENDS)')
+	$(call say,'Back ends: $(BACK_ENDS)')
 	@mkdir -p $(BUILD)
 	@printf '%s ?= %s\n' NVCC '$(if $(NVCC),$(shell command -v $(NVCC)))' CUDA_ARCHS '$(CUDA_ARCHS)' \
 		>$(BUILD)/toolkit.new && mv $(BUILD)/toolkit.new $(BUILD)/toolkit.mk

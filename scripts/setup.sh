@@ -35,16 +35,23 @@ may_install() {
 
 # The libraries may have come some other way, so the build goes on.
 if ! may_install; then
-    echo "Nothing was installed, since that takes apt-get and root. By Debian's names, this needs:"
-    echo "${missing[*]}" | fold -sw 98 | sed 's/^/  /'
-    echo "man/building.md has a way from conda-forge that needs neither."
+    echo "Installing needs apt-get and root, so these Debian packages are still missing:"
+    echo "${missing[*]}" | fold -sw 78 | sed 's/^/  /'
+    echo "man/building.md shows how to build from conda-forge without root."
     exit 0
 fi
 
 as_root=(env DEBIAN_FRONTEND=noninteractive)
 ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
-echo "Installing ${missing[*]}"
+echo "Installing ${missing[*]}" | fold -sw 80
 "${as_root[@]}" apt-get update -qq
 # Ubuntu 22.04 has no Dragonbox, which only makes printing faster.
 apt-cache show libdragonbox-dev &>/dev/null || missing=("${missing[@]/libdragonbox-dev/make}")
-"${as_root[@]}" apt-get install -qq -y --no-install-recommends "${missing[@]}"
+install=("${as_root[@]}" apt-get install -qq -y --no-install-recommends "${missing[@]}")
+[[ ${V:-} != 1 ]] || exec "${install[@]}"
+# Even with -qq, dpkg prints several lines for each package.
+log=$("${install[@]}" </dev/null 2>&1) || {
+    status=$?
+    echo "$log" >&2
+    exit "$status"
+}

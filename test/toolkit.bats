@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Finding the CUDA toolkit, in the layouts that people have.
+# The build: finding the CUDA toolkit in the layouts that people have, and what make prints.
 
 load common
 
@@ -40,4 +40,30 @@ toolkit() {
     grep -Fx "Back ends: gpu, cusparse and cpu, with CUDA 13.0 from $PWD/nvcc" told
     make -n -C "$ROOT" BUILD="$PWD/build" install >steps
     grep -q "^$PWD/nvcc .*code=sm_89" steps
+}
+
+@test "the build shows the compiler's errors, and its commands only with V=1" {
+    needs_program make
+    unset MAKEFLAGS V
+    compile() {
+        make --no-print-directory -B -C "$ROOT" BUILD="$PWD/build" NVCC= "$@" "$PWD/build/objects/src/base/trace.c.o"
+    }
+    [[ $(compile) == 'Back ends: cpu only, because NVCC is empty' ]]
+    [[ $(compile V=1) == *' -c src/base/trace.c '* ]]
+    run -2 compile CFLAGS=--no-such-flag
+    [[ $output == *error*--no-such-flag* ]]
+}
+
+@test "setup shows what apt-get printed only if it fails" {
+    mkdir fake
+    # shellcheck disable=SC2016 # the scripts expand these
+    printf '%s\n' '#!/bin/sh' '[ "$1" != install ] || { echo Unpacking; exit "$APT_EXIT"; }' >fake/apt-get
+    # shellcheck disable=SC2016
+    printf '%s\n' '#!/bin/sh' '[ "$1" = -n ] || exec "$@"' >fake/sudo
+    printf '%s\n' '#!/bin/sh' | tee fake/dpkg-query >fake/apt-cache
+    chmod +x fake/*
+    PATH=$PWD/fake:$PATH APT_EXIT=0 V='' run -0 "$ROOT/scripts/setup.sh"
+    [[ $output == 'Installing gcc'* && $output != *Unpacking* ]]
+    PATH=$PWD/fake:$PATH APT_EXIT=100 V='' run -100 "$ROOT/scripts/setup.sh"
+    [[ $output == *Unpacking ]]
 }
