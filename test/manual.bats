@@ -39,7 +39,7 @@ all_commands() {
 }
 
 @test "the manual's examples run" {
-    sed -n '/^\.Bd -literal/,/^\.Ed/p' "$ROOT/man/spgpu.1" | sed '/^\./d; s/\\e/\\/g' | run_examples 9
+    sed -n '/^\.Bd -literal/,/^\.Ed/p' "$ROOT/man/spgpu.1" | sed '/^\./d; s/\\e/\\/g' | run_examples 40
 }
 
 @test "each command's help opens with an example, which runs" {
@@ -59,6 +59,13 @@ all_commands() {
     done
 }
 
+@test "each command's section of the manual has an example of it" {
+    for command in $(all_commands); do
+        awk -v name="$command" '/^\.S[sh] / { inside = $2 == name } inside' "$ROOT/man/spgpu.1" >section
+        grep "^spgpu $command " section
+    done
+}
+
 @test "the manual passes mandoc's lint" {
     needs_program mandoc
     mandoc -Tlint "$ROOT/man/spgpu.1"
@@ -72,7 +79,7 @@ all_commands() {
     fails 2 'did you mean --drop-zeros?' spgpu spgemm a.mtx a.mtx --drop_zeros
     fails 2 'did you mean --op-a?' spgpu spgemm a.mtx a.mtx --opa t
     fails 2 'see spgpu --help' spgpu xyzzy
-    fails 2 "no value goes with '--count=3'" spgpu spgemm a.mtx a.mtx --count=3
+    fails 2 "--count takes no value" spgpu spgemm a.mtx a.mtx --count=3
     fails 2 "unknown option '-x'" spgpu sort a.mtx -x
 }
 

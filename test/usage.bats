@@ -8,6 +8,23 @@ load common
     [[ $(spgpu spgemm --help) == Example:*--drop-zeros*--backend* ]]
 }
 
+@test "only verify's and bench's help list cuSPARSE's options, and an operation's points there" {
+    for command in verify bench; do
+        [[ $(spgpu "$command" --help) == *'cusparse back end:'*--cusparse*--alg\ *--index*--format* ]]
+    done
+    for command in help spgemm sort; do
+        spgpu "$command" --help >page
+        run ! grep -E -e '--(cusparse|alg|index|format|as-is) ' page
+        grep 'cusparse are listed in .spgpu verify --help' page
+    done
+}
+
+@test "help groups the options, and names their defaults" {
+    [[ $(spgpu add --help) == *--alpha*'(default: 1)'*'select from the result'*--lower* ]]
+    [[ $(spgpu trsv --help) == *--lower*'for --method jacobi:'*--max-iter*'(default: 200)'* ]]
+    [[ $(spgpu trsv --help) != *'select from the result'* ]]
+}
+
 @test "bad usage is exit 2" {
     fails 2 'no command' spgpu
     fails 2 "unknown command 'multiply'" spgpu multiply
@@ -25,7 +42,7 @@ load common
     fails 2 'usage: spgpu info' spgpu info a.mtx b.mtx
     fails 2 'usage: spgpu spy' spgpu spy
     fails 2 'usage: spgpu verify' spgpu verify
-    fails 2 '--type all is for verify' spgpu sort a.mtx --type all
+    fails 2 '--type all works only with verify' spgpu sort a.mtx --type all
     fails 2 'the one type' spgpu verify spmv a.mtx --result y.mtx --type all
     fails 2 'one algorithm for sort' spgpu sort a.mtx --backend cusparse --alg 1
     fails 2 'is over 65536 bytes' spgpu verify spmv a.mtx -o "$(printf '%070000d' 0)"
@@ -123,6 +140,7 @@ load common
         fails 2 "no .$ending files" spgpu sort "$DATA/report_a.mtx" -o "out.$ending"
     done
     fails 2 'no .png files' spgpu info "$DATA/report_a.mtx" -o out.png
+    fails 2 'no .jpg files, only text or a .png' spgpu spy "$DATA/report_a.mtx" -o out.jpg
     fails 2 'no .csv files' spgpu sort "$DATA/report_a.mtx" --permutation p.csv
     spgpu info "$DATA/report_a.mtx" --json -o out.json
     spgpu sort "$DATA/report_a.mtx" -o from.csv.mtx

@@ -13,9 +13,7 @@ const Command operation_commands[] = {
         .arguments = "A B",
         .summary = "multiply matrices: C = alpha op(A) op(B) + beta D",
         .example = "spgpu spgemm A.mtx B.mtx -o C.mtx",
-        .details =
-            "The options from --mask to --top select from the finished values, in that order.\n"
-            "What they leave out is mostly never computed or stored.\n",
+        .details = "D is the matrix that --add names.\n",
         .scope = FOR_SPGEMM,
         .operation = &spgemm_operation,
         .settle = operation_settle,
@@ -24,8 +22,9 @@ const Command operation_commands[] = {
     {
         .name = "spmv",
         .arguments = "A [X]",
-        .summary = "multiply by a vector or a dense block: Y = alpha op(A) X + beta Y0",
+        .summary = "multiply by a vector or dense matrix: Y = alpha op(A) X + beta Y0",
         .example = "spgpu spmv A.mtx x.mtx -o y.mtx",
+        .details = "X defaults to a vector of ones. Y0 is the matrix that --add names.\n",
         .scope = FOR_SPMV,
         .operation = &spmv_operation,
         .settle = operation_settle,
@@ -44,7 +43,7 @@ const Command operation_commands[] = {
     {
         .name = "sort",
         .arguments = "A",
-        .summary = "put the entries in order, and change nothing else",
+        .summary = "sort the entries, keeping duplicates, zeros and comments",
         .example = "spgpu sort A.mtx -o sorted.mtx",
         .scope = FOR_SORT,
         .operation = &sort_operation,
@@ -54,7 +53,7 @@ const Command operation_commands[] = {
     {
         .name = "transpose",
         .arguments = "A",
-        .summary = "swap rows and columns, losing nothing",
+        .summary = "transpose a matrix, keeping duplicates, zeros and comments",
         .example = "spgpu transpose A.mtx -o At.mtx",
         .scope = FOR_TRANSPOSE,
         .operation = &transpose_operation,
@@ -64,8 +63,11 @@ const Command operation_commands[] = {
     {
         .name = "trsv",
         .arguments = "A [B]",
-        .summary = "solve with a triangle of A: op(T) X = alpha B",
+        .summary = "solve a triangular system: op(A) X = alpha B",
         .example = "spgpu trsv L.mtx b.mtx -o x.mtx",
+        .details =
+            "B defaults to a vector of ones. If A is not triangular, --lower or --upper must\n"
+            "say which triangle to use.\n",
         .scope = FOR_TRSV,
         .operation = &trsv_operation,
         .settle = operation_settle,
@@ -109,9 +111,9 @@ static Error *settle_program(const Operation *operation, const Options *options)
     if (!options->program)
         return options->request.files[ROLE_RESULT]
                    ? NULL
-                   : options_refuse(options, (const char *[]){"rtol", "atol", "strict", NULL},
-                                    "back ends, which are held to the bound; it is for --result "
-                                    "and --program");
+                   : options_refuse(
+                         options, (const char *[]){"rtol", "atol", "strict", NULL},
+                         "a check of the back ends alone; it needs --result or --program");
     if (options->request.method == METHOD_JACOBI)
         return error_new(ERROR_USAGE, "--program does not go with --method jacobi");
     return error_prefix(program_check(options->program, operation->operands[1].role == ROLE_B),

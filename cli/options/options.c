@@ -23,7 +23,7 @@ static Error *refuse(int code, const char *argument) {
     if (code == ':')
         return error_new(ERROR_USAGE, "%s needs a value", argument);
     if (optopt >= FIRST_LONG_CODE || (optopt && strncmp(argument, "--", 2) == 0))
-        return error_new(ERROR_USAGE, "no value goes with '%s'; see spgpu --help", argument);
+        return error_new(ERROR_USAGE, "%.*s takes no value", (int)strcspn(argument, "="), argument);
     return error_new(ERROR_USAGE, "unknown option '-%c'; see spgpu --help", optopt);
 }
 
@@ -123,7 +123,9 @@ static Error *settle_solver(Options *options) {
         return error_new(ERROR_USAGE, "--lower and --upper exclude each other");
     if (options_has(options, "sweeps") &&
         (options_has(options, "tol") || options_has(options, "max-iter")))
-        return error_new(ERROR_USAGE, "--sweeps runs no test, so it takes no --tol or --max-iter");
+        return error_new(
+            ERROR_USAGE,
+            "--sweeps fixes the number of sweeps, so it cannot be used with --tol or --max-iter");
     if (options_has(options, "sweeps"))
         request->stopping.test = STOP_NEVER;
     if (options_has(options, "tol"))
@@ -142,7 +144,7 @@ Error *options_settle(Options *options, const char *command, unsigned scopes, bo
     TRY(check_need(options, NEEDS_TRIPLETS, options->request.dialect.triplets, "--triplets"));
     TRY(check_need(options, NEEDS_NORMALIZING, options->request.normalization, "--normalize"));
     if (options->settings.type == TYPE_EACH && !(scopes & FOR_VERIFY))
-        return error_new(ERROR_USAGE, "--type all is for verify");
+        return error_new(ERROR_USAGE, "--type all works only with verify");
 
     TRY(check_scalar(options, "alpha", options->request.scalars.alpha));
     TRY(check_scalar(options, "beta", options->request.scalars.beta));

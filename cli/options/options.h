@@ -50,6 +50,7 @@ typedef struct {
     const char *help;
     OptionEffect effect;
     OptionNeed needs;
+    const char *by_default; // for the help, or NULL
 } Option;
 
 // Ended by one with no name.

@@ -39,6 +39,15 @@ static const char *misleading_ending(const Options *options, int role) {
     return ending ? ending : ending_among(path, writes_matrix(options) ? "json|jsonl" : "npz|npy");
 }
 
+static const char *what_it_writes(const Options *options) {
+    if (options->command->output == WRITES_PICTURE)
+        return "text or a .png picture";
+    if (options->command->output == WRITES_TABLE)
+        return "text, .csv or .svg";
+    return writes_matrix(options) ? "Matrix Market, .npz or .npy, plain or as .gz or .zst"
+                                  : "text, plain or as .gz or .zst";
+}
+
 Error *outputs_check_names(const Options *options) {
     const bool has_format = options->settings.format;
     if (has_format && !writes_matrix(options) && !(options->command->scope & FOR_BATCH))
@@ -46,10 +55,9 @@ Error *outputs_check_names(const Options *options) {
     for (int role = has_format ? OUTPUT_MAIN + 1 : OUTPUT_MAIN; role < OUTPUT_REPRO; role++) {
         const char *ending = output_path(options, role) ? misleading_ending(options, role) : NULL;
         if (ending)
-            return error_new(ERROR_USAGE,
-                             "%s: %s writes no %s files, only %s, plain or as .gz or .zst",
+            return error_new(ERROR_USAGE, "%s: %s writes no %s files, only %s",
                              output_path(options, role), options->command->name, ending,
-                             writes_matrix(options) ? "Matrix Market, .npz and .npy" : "text");
+                             what_it_writes(options));
     }
     return NULL;
 }

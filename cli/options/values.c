@@ -107,8 +107,9 @@ Error *parse_real(const char *text, UNUSED const char *choices, void *field) {
 Error *parse_tolerance(const char *text, UNUSED const char *choices, void *field) {
     char *end = NULL;
     const double value = *(double *)field = strtod(text, &end);
-    return *text && !*end && value >= 0 && isfinite(value) ? NULL
-                                                           : expected(text, "a number from 0 up");
+    return *text && !*end && value >= 0 && isfinite(value)
+               ? NULL
+               : expected(text, "a finite number of 0 or more");
 }
 
 static bool is_imaginary_unit(char c) {
