@@ -18,7 +18,8 @@ const Option option_table[] = {
     {"steps", 0, "N", FOR_SPMV, parse_count, AT(request.steps),
      "multiply N times, with each result as the next X", .by_default = "1"},
     {"triplets", 0, NULL, FOR_CONVERT, parse_flag, AT(request.dialect.triplets),
-     "read A as a table with no header, whose lines are 'i j', 'i j value' or 'i j re im'"},
+     "read A as an edge list or a table, with a row index, a column index and an optional value on "
+     "each line"},
     {"zero-based", 0, NULL, FOR_SORT | FOR_CONVERT, parse_flag, AT(request.dialect.zero_based),
      "the input's indices start at 0, not 1"},
     {"shape", 0, "MxN", FOR_CONVERT, parse_shape, AT(request.dialect),
