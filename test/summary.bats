@@ -37,7 +37,7 @@ größer.mtx             0.5            4                     8x
 c.mtx           unverified          100
 geometric mean                                              4x
 
-* the whole process, files included
+* the time of the whole process, reading and writing included
 END
     )
 }
@@ -52,7 +52,35 @@ END
 @test "each program has a column of its own" {
     for words in x y x; do
         record a.mtx program 1 "\"program\": \"$words\""
-    done | spgpu summary - | grep -E '^input +program ms +program 2 ms +program 2 speed$'
+    done | spgpu summary - >table 2>warnings
+    grep -E '^input +program ms +program 2 ms +program 2 speed$' table
+    [[ $(<table) == *$'program is x\nprogram 2 is y' && $(<warnings) == *'left out'*': 1' ]]
+}
+
+@test "several files are one run, and none may be written over" {
+    record a.mtx cpu 1 >a && record b.mtx cpu 2 >b && touch empty
+    diff <(spgpu summary a empty b) <(cat a b | spgpu summary -)
+    fails 2 'would be lost' spgpu summary a b -o b
+    fails 3 'none of the files has any records' spgpu summary empty empty
+}
+
+@test "--against pairs programs by their words, and has a mean for each back end" {
+    timed() {
+        record a.mtx program "$2" "\"program\": \"$1\""
+    }
+    { timed x 1 && timed y 8; } >old
+    { timed y 2 && timed x 1; } | spgpu summary - --against old >table
+    [[ $(<table) == *$'mean for program: 4x\ngeometric mean for program 2: 1x'* ]]
+    timed rebuilt 0.5 | spgpu summary - --against old | grep '2x  faster'
+    { timed z 9 && timed x 1; } | spgpu summary - --against old >table
+    (($(grep -c ^a.mtx table) == 1))
+}
+
+@test "--against tells of the records that only one run has" {
+    { record a.mtx cpu 1 && record b.mtx cpu 1 && record b.mtx gpu 1; } >old
+    { record a.mtx cpu 1 && record c.mtx cpu 1; } >new
+    run -0 spgpu summary new --against old -o table.csv
+    [[ $output == *'the new run lacks: 2, the first for spgemm of b.mtx on cpu'*'the old run lacks: 1'* ]]
 }
 
 @test "names stay text in CSV and SVG" {
@@ -90,7 +118,7 @@ END
 
 @test "other files are refused at their line" {
     { record a.mtx cpu 1 && echo '{"exit": 0}'; } >records
-    fails 3 'records:2: the line is no record' spgpu summary records
+    fails 3 'records:2: the line is not a record' spgpu summary records
     head -c 50 <(record a.mtx cpu 1) >records
     fails 3 'records:1: the line is not JSON' spgpu summary records
     fails 3 'has no records' spgpu summary /dev/null

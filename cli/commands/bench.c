@@ -1,6 +1,7 @@
 #include "commands/commands.h"
 #include "commands/operations.h"
 #include "output/page.h"
+#include "output/text.h"
 #include "output/verdict.h"
 #include "process/input_copies.h"
 #include "process/worker.h"

@@ -4,6 +4,7 @@
 #include "commands/commands.h"
 #include "output/json.h"
 #include "output/page.h"
+#include "output/text.h"
 #include "output/verdict.h"
 #include "version.h"
 

@@ -1,8 +1,8 @@
 #include "output/messages.h"
 
 #include "base/machine.h"
-#include "base/utf8.h"
 #include "output/advice.h"
+#include "output/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,7 +10,6 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
-#include <wctype.h>
 
 static const double QUIET_SECONDS = 1, PROGRESS_INTERVAL = 0.1;
 
@@ -27,22 +26,6 @@ static void clear_progress(void) {
     if (state.progress_on_screen)
         fputs("\r\033[K", stderr);
     state.progress_on_screen = false;
-}
-
-// C1 controls count too, both as UTF-8 and as the bare bytes that an 8-bit terminal obeys.
-void make_printable(char *text) {
-    SCOPED(locale_restore) const locale_t old = locale_use_utf8();
-    char *next = text;
-    for (const char *end = text + strlen(text); text < end;) {
-        wchar_t character = (unsigned char)*text;
-        const int length = (int)larger(mbtowc(&character, text, (size_t)(end - text)), 1);
-        if (iswcntrl((wint_t)character))
-            *next++ = '?';
-        else
-            next = (char *)memmove(next, text, (size_t)length) + length;
-        text += length;
-    }
-    *next = '\0';
 }
 
 static void print_line(const char *kind, char *text) {

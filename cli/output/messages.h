@@ -8,9 +8,6 @@ const Observer *messages_begin(bool verbose, bool quiet);
 // Stops or resumes warnings, for work that would repeat them.
 void messages_mute_warnings(bool muted);
 
-// Names and words from files may hold anything; this keeps a message one line of plain text.
-void make_printable(char *text);
-
 // A line that -q does not silence.
 __attribute__((format(printf, 1, 2))) void message_line(const char *format, ...);
 

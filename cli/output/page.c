@@ -1,10 +1,8 @@
 #include "output/page.h"
 
 #include "io/sink.h"
-#include "output/messages.h"
 
-#include <ctype.h>
-#include <string.h>
+#include <stdlib.h>
 
 static Error *no_room(void) {
     return error_new(ERROR_MACHINE, "out of memory for the report");
@@ -31,33 +29,4 @@ void page_close(Page *page) {
     if (page->stream)
         fclose(page->stream);
     free(page->text);
-}
-
-void print_plain(FILE *stream, const char *text) {
-    char *copy = strdupa(text);
-    make_printable(copy);
-    fputs(copy, stream);
-}
-
-void print_shell_word(FILE *stream, const char *text) {
-    char *word = strdupa(text);
-    make_printable(word);
-    bool plain = *word;
-    for (const char *c = word; *c; c++)
-        plain &= isalnum((unsigned char)*c) || strchr("_-+=/.,:", *c);
-    fputs(plain ? "" : "'", stream);
-    for (; *word; word++) {
-        if (*word == '\'')
-            fputs("'\\''", stream);
-        else
-            fputc(*word, stream);
-    }
-    fputs(plain ? "" : "'", stream);
-}
-
-void print_names(FILE *stream, const char *const *names, int count) {
-    for (int i = 0; i < count; i++) {
-        fputs(i && names[i] ? ", " : "", stream);
-        print_plain(stream, names[i] ? names[i] : "");
-    }
 }

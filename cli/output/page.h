@@ -17,12 +17,3 @@ Error *page_finish(Page *page);
 // `path` is NULL for standard output.
 Error *page_deliver(Page *page, const char *path);
 void page_close(Page *page);
-
-// With control characters replaced.
-void print_plain(FILE *stream, const char *text);
-
-// The same, quoted where a shell would need that.
-void print_shell_word(FILE *stream, const char *text);
-
-// The names that are not NULL, with commas between them.
-void print_names(FILE *stream, const char *const *names, int count);

@@ -1,13 +1,11 @@
 #include "output/table.h"
 
-#include "base/utf8.h"
-#include "output/messages.h"
+#include "output/text.h"
 
 #include <argz.h>
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
-#include <wchar.h>
 
 enum { TEXT = 't', NUMBER = 'n', GAP = 2 };
 
@@ -46,18 +44,7 @@ static const char *next_cell(const Table *table, const char *cell) {
     return argz_next(table->cells.bytes, table->cells.length, cell);
 }
 
-static int width_of(const char *text) {
-    SCOPED(locale_restore) const locale_t old = locale_use_utf8();
-    int width = 0;
-    for (const char *end = text + strlen(text); text < end;) {
-        wchar_t character = L'?';
-        text += larger(mbtowc(&character, text, (size_t)(end - text)), 1);
-        width += (int)larger(wcwidth(character), 0);
-    }
-    return width;
-}
-
-// The first column is to the left, and the others to the right.
+// The first column is aligned to the left, and the others to the right.
 Error *table_print_aligned(FILE *out, Table *table) {
     SCOPED_MEMORY int *widths = NULL;
     TRY(error_take(&table->error));
@@ -65,10 +52,10 @@ Error *table_print_aligned(FILE *out, Table *table) {
     int column = 0, owed = 0; // spaces wait for a text, so that no line ends in them
     for (const char *cell = NULL; (cell = next_cell(table, cell));
          column = (column + 1) % table->columns)
-        widths[column] = (int)larger(widths[column], width_of(cell + 1));
+        widths[column] = (int)larger(widths[column], text_width(cell + 1));
     for (const char *cell = NULL; (cell = next_cell(table, cell));
          column = (column + 1) % table->columns) {
-        const int padding = widths[column] - width_of(cell + 1);
+        const int padding = widths[column] - text_width(cell + 1);
         owed = column ? owed + GAP + padding : 0;
         if (cell[1]) {
             fprintf(out, "%*s%s", owed, "", cell + 1);

@@ -31,7 +31,7 @@ static Error *join_inputs(json_t *line, const json_t *inputs, const char **joine
     return json_object_set_new(line, "input", string) ? no_room() : NULL;
 }
 
-// Without options, it stands for whichever problem came first with the rest.
+// A key without options finds the first problem that matches in all else.
 static Error *spell_key(const Problem *problem, const char *options, Buffer *key) {
     key->length = 0;
     return buffer_print(key, "%s\n%s\n%s\n%s", problem->op, problem->type, options ? options : "?",
@@ -62,7 +62,7 @@ static Error *place_problem(Records *records, const Problem *problem, Problem **
     return note_place(records, &key);
 }
 
-const Problem *records_find(const Records *records, const Problem *like) {
+static const Problem *find_problem(const Records *records, const Problem *like) {
     SCOPED(buffer_free) Buffer key = {0};
     for (int exact = true; exact >= false; exact--) {
         Error *error = spell_key(like, exact ? like->options : NULL, &key);
@@ -74,11 +74,36 @@ const Problem *records_find(const Records *records, const Problem *like) {
     return NULL;
 }
 
-int records_backend(const Records *records, const char *name) {
+static int records_backend(const Records *records, const char *name) {
     int index = records->backend_count - 1;
     while (index >= 0 && strcmp(records->backends[index], name) != 0)
         index--;
     return index;
+}
+
+static int find_program(const Records *records, const char *command) {
+    for (int i = 0; command && i < records->backend_count; i++)
+        if (records->commands[i] && strcmp(records->commands[i], command) == 0)
+            return i;
+    return -1;
+}
+
+// A program is paired with the one that has the same words. Failing that, it is paired by its
+// column's name, so that two builds of it can be compared.
+static int pair_backend(const Records *records, int backend, const Records *other) {
+    const int same_words = find_program(other, records->commands[backend]);
+    const int same_name = records_backend(other, records->backends[backend]);
+    if (same_words >= 0 || same_name < 0)
+        return same_words;
+    return find_program(records, other->commands[same_name]) < 0 ? same_name : -1;
+}
+
+const Measure *records_counterpart(const Records *records, const Problem *problem, int backend,
+                                   const Records *other) {
+    const Problem *found = find_problem(other, problem);
+    const int paired = pair_backend(records, backend, other);
+    return found && paired >= 0 && found->by_backend[paired].exists ? &found->by_backend[paired]
+                                                                    : NULL;
 }
 
 // The second program in a file is "program 2", and so on.
@@ -103,23 +128,33 @@ static Error *name_library(json_t *line, const char **backend) {
     return json_object_set_new(line, "column", name) ? no_room() : NULL;
 }
 
+static Error *find_column(Records *records, json_t *line, const char *backend, int *column) {
+    const char *command = json_string_value(json_object_get(line, "program"));
+    if (command)
+        TRY(name_program(records, command, &backend));
+    TRY(name_library(line, &backend));
+    if ((*column = records_backend(records, backend)) >= 0)
+        return NULL;
+    if (records->backend_count == MOST_BACKENDS)
+        return error_new(ERROR_INPUT,
+                         "the records name more than %d back ends, library versions and programs",
+                         MOST_BACKENDS);
+    *column = records->backend_count++;
+    records->backends[*column] = backend;
+    records->commands[*column] = command;
+    return NULL;
+}
+
 static Error *add_record(Records *records, json_t *line) {
     Problem problem = {.options = json_string_value(json_object_get(line, "options"))};
     const char *backend = NULL;
     json_t *inputs = NULL, *time = NULL;
-    int verified = false;
+    int verified = false, column = 0;
     if (json_unpack(line, "{ss ss ss so so sb}", "op", &problem.op, "type", &problem.type,
                     "backend", &backend, "inputs", &inputs, "time_ms", &time, "verified",
                     &verified) != 0)
-        return error_new(ERROR_INPUT, "the line is no record of spgpu bench --json");
-    const char *words = json_string_value(json_object_get(line, "program"));
-    if (words)
-        TRY(name_program(records, words, &backend));
-    TRY(name_library(line, &backend));
-    if (records_backend(records, backend) < 0 && records->backend_count == MOST_BACKENDS)
-        return error_new(ERROR_INPUT, "there are over %d back ends", MOST_BACKENDS);
-    if (records_backend(records, backend) < 0)
-        records->backends[records->backend_count++] = backend;
+        return error_new(ERROR_INPUT, "the line is not a record from spgpu bench --json");
+    TRY(find_column(records, line, backend, &column));
     problem.rows = problem.columns = problem.nnz = problem.megabytes = NAN;
     Problem *placed = NULL;
     TRY(join_inputs(line, inputs, &problem.input));
@@ -130,7 +165,8 @@ static Error *add_record(Records *records, json_t *line) {
     placed->columns = fmax(placed->columns, figure_of(line, "cols"));
     placed->nnz = fmax(placed->nnz, figure_of(line, "nnz"));
     placed->megabytes = fmax(placed->megabytes, figure_of(line, "gbytes_per_s") * time_ms);
-    placed->by_backend[records_backend(records, backend)] = (Measure){
+    records->replaced += placed->by_backend[column].exists;
+    placed->by_backend[column] = (Measure){
         true,
         verified,
         json_is_true(json_object_get(line, "whole_process")),
@@ -154,12 +190,9 @@ static Error *add_line(Records *records, const char *start, const char *end) {
     return json_array_append_new(records->lines, line) ? no_room() : add_record(records, line);
 }
 
-Error *records_read(const char *path, Records *records) {
+static Error *add_file(Records *records, const char *path) {
     const char *name = input_name(path);
     SCOPED(buffer_free) Buffer text = {0};
-    if (!(records->lines = json_array()) || !(records->places = json_object()) ||
-        !(records->programs = json_object()))
-        return no_room();
     TRY(error_prefix(source_read_whole(path, &text), "%s: ", name));
     TRY(buffer_print(&text, "\n"));
     int number = 1;
@@ -169,7 +202,19 @@ Error *records_read(const char *path, Records *records) {
         TRY(error_prefix(add_line(records, line, end), "%s:%d: ", name, number));
         line = end + 1;
     }
-    return records->problems.length ? NULL : error_new(ERROR_INPUT, "%s: it has no records", name);
+    return NULL;
+}
+
+Error *records_read(const char *const *paths, Records *records) {
+    if (!(records->lines = json_array()) || !(records->places = json_object()) ||
+        !(records->programs = json_object()))
+        return no_room();
+    for (const char *const *path = paths; *path; path++)
+        TRY(add_file(records, *path));
+    if (records->problems.length)
+        return NULL;
+    return paths[1] ? error_new(ERROR_INPUT, "none of the files has any records")
+                    : error_new(ERROR_INPUT, "%s has no records", input_name(paths[0]));
 }
 
 void records_free(Records *records) {
@@ -203,16 +248,23 @@ double measure_ratio(const Measure *baseline, const Measure *measure, bool with_
     return isfinite(ratio) && ratio > 0 ? ratio : NAN;
 }
 
+void mean_add(GeometricMean *mean, double ratio) {
+    if (isnan(ratio))
+        return;
+    mean->logarithms += log(ratio);
+    mean->count++;
+}
+
+double mean_value(GeometricMean mean) {
+    return mean.count ? exp(mean.logarithms / mean.count) : NAN;
+}
+
 double records_mean_ratio(const Records *records, const char *op, int backend, bool with_setup) {
-    double logarithms = 0, count = 0;
-    for (const Problem *problem = records_begin(records); problem < records_end(records);
-         problem++) {
-        const double ratio = measure_ratio(&problem->by_backend[records_baseline(records)],
-                                           &problem->by_backend[backend], with_setup);
-        if (strcmp(problem->op, op) == 0 && !isnan(ratio)) {
-            logarithms += log(ratio);
-            count++;
-        }
-    }
-    return count > 0 ? exp(logarithms / count) : NAN;
+    const int baseline = records_baseline(records);
+    GeometricMean mean = {0};
+    for (const Problem *problem = records_begin(records); problem < records_end(records); problem++)
+        if (strcmp(problem->op, op) == 0)
+            mean_add(&mean, measure_ratio(&problem->by_backend[baseline],
+                                          &problem->by_backend[backend], with_setup));
+    return mean_value(mean);
 }

@@ -1,12 +1,12 @@
 #include "commands/summary/tables.h"
 
-#include "output/table.h"
+#include "output/text.h"
 
 #include <math.h>
 #include <string.h>
 
-// Of its time, for a record that has no spread of its own.
-static const double ASSUMED_SPREAD = 0.1;
+// A set-up under this part of the time, such as the cpu's, is not worth columns of its own.
+static const double NEGLIGIBLE_SETUP = 0.1;
 
 static const char *options_of(const Problem *problem) {
     return problem->options ? problem->options : "";
@@ -24,17 +24,16 @@ static Variety variety_of(const Records *records, const Problem *first) {
             continue;
         variety.types_differ |= strcmp(problem->type, first->type) != 0;
         variety.options_differ |= strcmp(options_of(problem), options_of(first)) != 0;
-        // The cpu's set-up is next to nothing, and is not worth columns of its own.
         for (const Measure *measure = problem->by_backend;
              measure < problem->by_backend + MOST_BACKENDS; measure++)
-            variety.has_setup |= measure->setup_ms > ASSUMED_SPREAD * measure->time_ms;
+            variety.has_setup |= measure->setup_ms > NEGLIGIBLE_SETUP * measure->time_ms;
     }
     return variety;
 }
 
-static void add_label(Table *table, const Problem *problem, Variety variety) {
-    const bool has_options = variety.options_differ && *options_of(problem);
-    const bool has_type = variety.types_differ && strcmp(problem->type, "d") != 0;
+void add_label(Table *table, const Problem *problem, bool with_options, bool with_type) {
+    const bool has_options = with_options && *options_of(problem);
+    const bool has_type = with_type && strcmp(problem->type, "d") != 0;
     table_text(table, "%s%s%s%s%s", problem->input, has_options ? " " : "",
                has_options ? problem->options : "", has_type ? " --type " : "",
                has_type ? problem->type : "");
@@ -44,14 +43,14 @@ static const char *fault_of(const Measure *measure) {
     return !measure->exists ? "" : isnan(measure->time_ms) ? "failed" : "unverified";
 }
 
-static void add_time(Table *table, const Measure *measure) {
+void add_time(Table *table, const Measure *measure) {
     if (measure->is_right)
         table_number(table, measure->is_whole_process ? "%.4g*" : "%.4g", measure->time_ms);
     else
         table_text(table, "%s", fault_of(measure));
 }
 
-// With no problem, it adds the headings, or else the means for an operation.
+// A row holds a problem, or else the means for an operation, or else the headings.
 typedef struct {
     const Problem *problem;
     const char *op;
@@ -76,7 +75,7 @@ static void add_ratios(Table *table, const Records *records, RowKind row, bool w
 
 static void add_row(Table *table, const Records *records, RowKind row, Variety variety) {
     if (row.problem)
-        add_label(table, row.problem, variety);
+        add_label(table, row.problem, variety.options_differ, variety.types_differ);
     else
         table_text(table, "%s", row.op ? "geometric mean" : "input");
     for (int i = 0; i < records->backend_count; i++) {
@@ -110,19 +109,37 @@ static Error *print_operation(FILE *out, const Records *records, const Problem *
     return table_print_aligned(out, &table);
 }
 
-Error *print_times(FILE *out, const Records *records) {
+void print_footnotes(FILE *out, const Records *records) {
     bool any_whole_process = false;
+    int programs = 0;
+    for (int i = 0; i < records->backend_count; i++) {
+        programs += records->commands[i] != NULL;
+        for (const Problem *problem = records_begin(records); problem < records_end(records);
+             problem++)
+            any_whole_process |= problem->by_backend[i].is_whole_process;
+    }
+    fputs(any_whole_process || programs > 1 ? "\n" : "", out);
+    if (any_whole_process)
+        fputs("* the time of the whole process, reading and writing included\n", out);
+    for (int i = 0; programs > 1 && i < records->backend_count; i++) {
+        if (records->commands[i]) {
+            print_plain(out, records->backends[i]);
+            fputs(" is ", out);
+            print_shell_word(out, records->commands[i]);
+            fputc('\n', out);
+        }
+    }
+}
+
+Error *print_times(FILE *out, const Records *records) {
     for (const Problem *problem = records_begin(records); problem < records_end(records);
          problem++) {
-        for (int i = 0; i < records->backend_count; i++)
-            any_whole_process |= problem->by_backend[i].is_whole_process;
         if (!records_starts_op(records, problem))
             continue;
         fputs(problem == records_begin(records) ? "" : "\n", out);
         TRY(print_operation(out, records, problem));
     }
-    if (any_whole_process)
-        fputs("\n* the whole process, files included\n", out);
+    print_footnotes(out, records);
     return NULL;
 }
 
@@ -175,67 +192,4 @@ Error *print_times_csv(FILE *out, const Records *records) {
         if (records->backend_count > 1 && records_starts_op(records, problem))
             add_csv_row(&table, records, (RowKind){NULL, problem->op});
     return table_print_csv(out, &table);
-}
-
-static double spread_of(const Measure *measure) {
-    return isnan(measure->spread_ms) ? ASSUMED_SPREAD * measure->time_ms : measure->spread_ms;
-}
-
-static const char *change_of(const Measure *old, const Measure *now, int *worse) {
-    if (old->is_right != now->is_right) {
-        *worse += old->is_right;
-        return old->is_right ? "BROKEN" : "mended";
-    }
-    const double slower_by = now->time_ms - old->time_ms;
-    if (isnan(measure_ratio(old, now, false)) ||
-        fabs(slower_by) <= fmax(spread_of(old), spread_of(now)))
-        return "";
-    *worse += slower_by > 0;
-    return slower_by > 0 ? "SLOWER" : "faster";
-}
-
-Error *print_comparison(FILE *out, const Records *old, const Records *records, bool as_csv,
-                        int *worse) {
-    static const char *const headings[] = {"input",  "op",    "back end", "old ms",
-                                           "new ms", "speed", "change"};
-    SCOPED(table_free) Table table = {0};
-    for (int i = 0; i < LENGTH(headings); i++)
-        table_text(&table, "%s", headings[i]);
-    table_end_headings(&table);
-    double logarithms = 0;
-    int pairs = 0, ratios = 0, unpaired = 0;
-    for (const Problem *problem = records_begin(records); problem < records_end(records);
-         problem++) {
-        const Problem *before = records_find(old, problem);
-        for (int i = 0; i < records->backend_count; i++) {
-            const int old_backend = records_backend(old, records->backends[i]);
-            const Measure *now = &problem->by_backend[i];
-            const Measure *then =
-                before && old_backend >= 0 ? &before->by_backend[old_backend] : NULL;
-            unpaired += now->exists && !(then && then->exists);
-            if (!now->exists || !then || !then->exists)
-                continue;
-            const double ratio = measure_ratio(then, now, false);
-            add_label(&table, problem, (Variety){true, true});
-            table_text(&table, "%s", problem->op);
-            table_text(&table, "%s", records->backends[i]);
-            add_time(&table, then);
-            add_time(&table, now);
-            table_number(&table, as_csv ? "%.6g" : "%.3gx", ratio);
-            table_text(&table, "%s", change_of(then, now, worse));
-            pairs++;
-            ratios += !isnan(ratio);
-            logarithms += isnan(ratio) ? 0 : log(ratio);
-        }
-    }
-    if (!pairs)
-        return error_new(ERROR_INPUT, "the two runs have no input, options and back end in common");
-    if (as_csv)
-        return table_print_csv(out, &table);
-    TRY(table_print_aligned(out, &table));
-    if (ratios)
-        fprintf(out, "geometric mean: %.3gx\n", exp(logarithms / ratios));
-    if (unpaired)
-        fprintf(out, "records that the old run lacks: %d\n", unpaired);
-    return NULL;
 }

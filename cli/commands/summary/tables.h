@@ -1,7 +1,8 @@
-// The tables that summary prints.
+// The times of one run, as tables.
 #pragma once
 
 #include "commands/summary/records.h"
+#include "output/table.h"
 
 #include <stdio.h>
 
@@ -9,6 +10,7 @@
 Error *print_times(FILE *out, const Records *records);
 Error *print_times_csv(FILE *out, const Records *records);
 
-// Sets two runs side by side, and counts the measures that have got worse.
-Error *print_comparison(FILE *out, const Records *old, const Records *records, bool as_csv,
-                        int *worse);
+// The parts that a comparison shares.
+void add_label(Table *table, const Problem *problem, bool with_options, bool with_type);
+void add_time(Table *table, const Measure *measure);
+void print_footnotes(FILE *out, const Records *records);

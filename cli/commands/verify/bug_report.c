@@ -7,6 +7,7 @@
 #include "commands/verify/shrink.h"
 #include "output/messages.h"
 #include "output/page.h"
+#include "output/text.h"
 #include "version.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "commands/verify/findings.h"
 
-#include "output/page.h"
+#include "output/text.h"
 #include "output/verdict.h"
 
 static const char *const outcome_names[] = {"right",   "undecided", "wrong",   "failed",

@@ -1,6 +1,5 @@
 #include "commands/verify/repro.h"
 
-#include "output/page.h"
 #include "output/verdict.h"
 
 #include <inttypes.h>

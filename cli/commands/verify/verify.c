@@ -6,6 +6,7 @@
 #include "output/advice.h"
 #include "output/messages.h"
 #include "output/page.h"
+#include "output/text.h"
 #include "output/verdict.h"
 #include "process/child.h"
 #include "process/input_copies.h"
