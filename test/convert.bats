@@ -70,6 +70,8 @@ sep=;\ni;j;x\n1;2;0,5;;\n;;;;\n3;1;-4;;\n
 \ti\tj\tx\n0\t1\t2\t0.5\n1\t3\t1\t-4\n
 ,0,1,2\n0,1.0,2.0,0.5\n1,3.0,1.0,-4.0\n
 Unnamed: 0,i,j,x\n0,1,2,0.5\n1,3,1,-4\n
+,Unnamed: 0.1,Unnamed: 0,i,j,x\n0,0,0,1,2,0.5\n1,1,1,3,1,-4\n
+ i j x\n0 1 2 0.5\n1 3 1 -4\n
 "","i","j","x"\n"1",1,2,0.5\n"2",3,1,-4\n
 "i" "j" "x"\n"1" 1 2 0.5\n"2" 3 1 -4\n
 1.000000000000000000e+00 2.000000000000000000e+00 5.0e-01\n+3 1e0 -4D0\n
@@ -112,6 +114,21 @@ END
     fails 3 "spgpu convert --triplets reads" spgpu info <(echo 1 2 3)
     fails 2 "--shape needs --triplets" spgpu convert a.mtx --shape square
     fails 2 "not a shape" table '' --shape 3x
+}
+
+@test "a table that may mean something else is read with a warning" {
+    fails 0 "unless header=False" table '0,1\n5,3\n' --zero-based
+    fails 0 "unless header=False" table '0,1,2\n5.0,3.0,0.5\n' --zero-based
+    fails 0 "unless index=False" table '0,5,3\n1,2,4\n3,0,3\n' --zero-based
+    fails 0 "unless index=False" table '0,5,3,0.5\n1,2,4,1\n2,0,3,7\n' --zero-based
+    fails 0 "unless index=False" table 'id,u,v\n1,5,3\n2,2,4\n3,1,3\n'
+    fails 0 "imaginary parts" table 'user,item,rating,timestamp\n1,2,5,1600000000\n'
+    spgpu gen dense --rows 5 --cols 2 -o edges.npy
+    fails 0 "as a dense matrix" spgpu convert --triplets edges.npy
+    for text in '0 1\n5 3\n' '0,5,1\n1,2,1\n2,0,1\n' '0,0,4\n1,1,5\n2,2,6\n' 'i,j,re,im\n1,2,5,6\n' \
+        'Unnamed: 0,i,j\n0,1,2\n'; do
+        table "$text" --zero-based -o out.mtx 2>&1 | cmp - /dev/null
+    done
 }
 
 @test "a file that awk has filtered is counted anew" {

@@ -49,6 +49,12 @@ const char *quirk_description(Quirk quirk) {
         "the last line has no end, so the file may have been cut short within its last number",
         "the banner promises one triangle, but both are stored; taking each mirrored pair once",
         "a line above the table starts with a word and ends in a number; taking it for a title",
+        ("the first line may be the column numbers that pandas writes unless header=False; taking "
+         "it for an entry"),
+        ("the first column rises on every line, like the index that pandas writes unless "
+         "index=False; taking it for the row indices"),
+        "the table has four columns; taking the last for the values' imaginary parts",
+        "only text can hold triplets; reading this NumPy array as a dense matrix",
     };
     return descriptions[__builtin_ctz(quirk)];
 }

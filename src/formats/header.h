@@ -32,7 +32,7 @@ static inline int64_t header_extent(const MatrixHeader *header, int axis) {
 // For the values of a Dense.
 MatrixHeader header_of_block(int64_t rows, int64_t columns, ValueType type);
 
-// The ways in which a file may depart from the standard and still have but one meaning.
+// The ways in which a file may depart from the standard, or leave a doubt, and still be read.
 typedef enum {
     QUIRK_BANNER_SPELLING = 1 << 0,
     QUIRK_EXTRA_BANNER_WORDS = 1 << 1,
@@ -44,6 +44,10 @@ typedef enum {
     QUIRK_UNENDED_LINE = 1 << 7,
     QUIRK_BOTH_TRIANGLES = 1 << 8,
     QUIRK_NUMBER_IN_TITLE = 1 << 9,
+    QUIRK_COLUMN_NUMBERS = 1 << 10,
+    QUIRK_ROW_NUMBERS = 1 << 11,
+    QUIRK_FOURTH_COLUMN = 1 << 12,
+    QUIRK_ARRAY_FOR_TRIPLETS = 1 << 13,
 } Quirk;
 
 // What the file has, and how it is read.

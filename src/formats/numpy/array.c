@@ -191,6 +191,8 @@ Error *array_read_dense(const NumpyArray *array, ReadOptions options, MatrixData
                              .by_row = is->dimensions == 2 && !is->fortran_order,
                              .row_count = is->shape[0],
                              .column_count = is->dimensions == 1 ? 1 : is->shape[1]};
+    if (options.dialect.triplets && header->column_count > 1)
+        header->quirks = QUIRK_ARRAY_FOR_TRIPLETS;
     TRY(array_describe_values(array, options, header));
     if (options.header_only)
         return NULL;

@@ -6,12 +6,12 @@
 #include <ctype.h>
 #include <strings.h>
 
-enum { MOST_TITLES = 4, MOST_NUMBERS = 4 };
+enum { MOST_TITLES = 4, MOST_NUMBERS = 4, LEAST_NUMBERED_ROWS = 3 };
 
 // The lines of text above the numbers. The last may name the columns.
 typedef struct {
     int count;
-    bool end_in_number; // so one might be a row with a stray word
+    unsigned doubts; // Quirks, about these and the first row
     Buffer last;
     int64_t last_number;
 } Titles;
@@ -42,12 +42,23 @@ static int count_leading_empty(const Cells *cells) {
     return count;
 }
 
-// pandas numbers the columns that have no names, after an empty cell above its own index.
-static bool numbers_columns(const Cells *cells) {
-    bool rises = cells->count > 1 && cells->count <= MOST_CELLS && cell_is_empty(cells->words[0]);
-    for (int i = 1; rises && i < cells->count; i++)
-        rises = word_is(cells->words[i], (char[]){(char)('0' + i - 1), '\0'});
+// pandas numbers the columns that have no names, from 0.
+static bool counts_up_from(const Cells *cells, int first) {
+    bool rises = cells->count > 1 && cells->count <= MOST_CELLS;
+    for (int i = first; rises && i < cells->count; i++)
+        rises = word_is(cells->words[i], (char[]){(char)('0' + i - first), '\0'});
     return rises;
+}
+
+// Only the empty cell above pandas's own index shows for sure that such a line is no entry.
+static bool numbers_columns(const Cells *cells) {
+    return cell_is_empty(cells->words[0]) && counts_up_from(cells, 1);
+}
+
+// pandas and R's write.csv leave that name empty, and pandas fills it in when it reads the file.
+static bool names_an_index(Word name) {
+    static const char filled[] = "Unnamed: ";
+    return cell_is_empty(name) || strncmp(name.start, filled, strlen(filled)) == 0;
 }
 
 static bool is_title(const Cells *cells, const Titles *titles) {
@@ -75,31 +86,42 @@ static Error *pass_titles(TextReader *reader, Titles *titles) {
                           "numbered, not named",
                           WORD_ARGUMENTS(cells.words[count_leading_empty(&cells)])));
         const Cells words = cells_of_line(line->bytes, BY_BLANKS);
-        titles->end_in_number |= words.count > 1 &&
-                                 is_number(words.words[smaller(words.count, MOST_CELLS) - 1]) &&
-                                 !numbers_columns(&cells);
+        if (words.count > 1 && is_number(words.words[smaller(words.count, MOST_CELLS) - 1]) &&
+            !numbers_columns(&cells) && !names_an_index(cells_of_line(line->bytes, ',').words[0]))
+            titles->doubts |= QUIRK_NUMBER_IN_TITLE;
         titles->last.length = 0;
         titles->last_number = reader->lines + 1;
         TRY(buffer_append(&titles->last, line->bytes, line->length));
     }
 }
 
-// Whether the names show that the first column is a data frame's own index: pandas and R's
-// write.csv leave its name empty, and R's write.table leaves it out.
-static bool names_show_labels(const char *line, const Cells *names, const Cells *row) {
-    const bool starts_with_tab = *line == '\t' || strncmp(line, "   \t", 4) == 0;
+// How many columns the names show to hold a data frame's own index. R's write.table leaves its name
+// out, and between blanks an empty name shows only as the blank after it.
+static int count_index_columns(const char *line, char separator, const Cells *names,
+                               const Cells *row) {
+    const char *start = line + (strncmp(line, "   ", 3) == 0 ? 3 : 0); // was a byte order mark
+    const bool starts_empty =
+        *start == '\t' || (separator == BY_BLANKS && *start == ' ' && !is_blank(start[1]));
     if (names->count == row->count - 1)
-        return starts_with_tab || (names->quoted == names->count && row->starts_quoted);
-    return names->count == row->count &&
-           (cell_is_empty(names->words[0]) || word_is(names->words[0], "Unnamed: 0"));
+        return starts_empty || (names->quoted == names->count && row->starts_quoted);
+    int count = 0;
+    while (names->count == row->count && count < smaller(row->count, MOST_CELLS) - 1 &&
+           names_an_index(names->words[count]))
+        count++;
+    return count;
 }
 
-static Error *heed_names(const Titles *titles, const Cells *row, Table *table) {
+static Error *heed_names(Titles *titles, const Cells *row, Table *table) {
     const Cells names = cells_of_line(titles->last.bytes, table->separator);
-    if (!table->skipped && row->count > 1 && names_show_labels(titles->last.bytes, &names, row)) {
-        table->skipped = 1;
+    const Word last = names.words[larger(smaller(names.count, MOST_CELLS) - 1, 0)];
+    const int index_columns =
+        table->skipped ? 0 : count_index_columns(titles->last.bytes, table->separator, &names, row);
+    table->skipped += index_columns;
+    if (row->count - table->skipped == MOST_NUMBERS && !cell_is_empty(last) &&
+        strncasecmp(last.start, "im", 2) != 0)
+        titles->doubts |= QUIRK_FOURTH_COLUMN;
+    if (index_columns)
         return NULL;
-    }
     // Words between blanks may be a sentence, which says nothing of the columns.
     if (table->separator != BY_BLANKS && names.filled > 1 && names.count != row->count)
         return error_new(ERROR_INPUT, "%d columns have titles, but the first row has %d cells%s",
@@ -108,28 +130,31 @@ static Error *heed_names(const Titles *titles, const Cells *row, Table *table) {
                          : table->separator == ',' ? "; a decimal comma needs quotes, or "
                                                      "semicolons between the cells"
                                                    : "");
-    const Word last = names.words[smaller(names.count, MOST_CELLS) - 1];
     if (names.count == row->count && names.filled > 1 && is_number(last) && !table->skipped &&
         is_number(names.words[1]))
-        return error_new(ERROR_INPUT, "'%.*s' is not a number, and the line is no title either",
+        return error_new(ERROR_INPUT,
+                         "'%.*s' is not a number, though the rest of its line holds numbers",
                          WORD_ARGUMENTS(names.words[0]));
     return NULL;
 }
 
-static Error *lay_out(const TextReader *reader, const Titles *titles, Table *table) {
+static Error *lay_out(const TextReader *reader, Titles *titles, Table *table) {
     const char *line = reader->line.bytes;
     *table = (Table){reader, separator_of_line(line)};
     const Cells row = cells_of_line(line, table->separator);
     table->skipped = count_leading_empty(&row);
     if (titles->count)
         TRY(text_at_line(reader, titles->last_number, heed_names(titles, &row, table)));
+    if (!reader->lines && table->separator != BY_BLANKS && counts_up_from(&row, 0))
+        titles->doubts |= QUIRK_COLUMN_NUMBERS;
     const int numbers = row.count - table->skipped;
     if (numbers > MOST_NUMBERS || row.count > MOST_CELLS)
-        return text_at_line(reader, reader->lines + 1,
-                            error_new(ERROR_INPUT,
-                                      "the row has %d cells, and must be a value, or i and j with "
-                                      "up to two parts of one",
-                                      row.count));
+        return text_at_line(
+            reader, reader->lines + 1,
+            error_new(
+                ERROR_INPUT,
+                "the row has %d cells, but must be 'value', 'i j', 'i j value' or 'i j re im'",
+                row.count));
     table->indices = numbers > 1 ? 2 : 0;
     table->parts = numbers - table->indices;
     return NULL;
@@ -147,6 +172,26 @@ static void settle_shape(const TextReader *reader) {
         header->row_count = is_square ? side : reader->extents[0];
         header->column_count = is_square ? side : reader->extents[1];
     }
+}
+
+// Whether the first column could be a data frame's index, and the next two the true i and j. A
+// diagonal matrix and one whose values are all alike have one entry in a row by their nature.
+static bool may_have_row_numbers(const TextReader *reader, const Table *table) {
+    const EntryArrays *arrays = &reader->file->arrays;
+    const Field field = reader->file->header.field;
+    if (table->skipped || !table->indices || reader->entries < LEAST_NUMBERED_ROWS ||
+        (field != FIELD_INTEGER && field != FIELD_COMPLEX))
+        return false;
+    bool leaves_diagonal = false, varies = false;
+    for (int64_t i = 0; i < reader->entries; i++) {
+        const int64_t row = entry_arrays_get(arrays, 0, i);
+        const double third = value_get(arrays->values, type_of_field(field), i).re;
+        if ((i && row <= entry_arrays_get(arrays, 0, i - 1)) || third < 0 || third != trunc(third))
+            return false;
+        leaves_diagonal |= row != entry_arrays_get(arrays, 1, i);
+        varies |= third != value_get(arrays->values, type_of_field(field), 0).re;
+    }
+    return leaves_diagonal && varies;
 }
 
 static Error *read_table(TextReader *reader) {
@@ -173,7 +218,8 @@ static Error *read_table(TextReader *reader) {
                                               "some numbers have a decimal comma and some a point, "
                                               "so one of the two may group thousands"));
     // Spreadsheets leave the last line without an end, so that is no quirk here.
-    reader->file->header.quirks = titles.end_in_number ? QUIRK_NUMBER_IN_TITLE : 0;
+    reader->file->header.quirks =
+        titles.doubts | (may_have_row_numbers(reader, &table) ? QUIRK_ROW_NUMBERS : 0);
     settle_shape(reader);
     return NULL;
 }
