@@ -30,6 +30,10 @@ static void choose_type(const Settings *settings, Scalars scalars, int count, Op
 static Error *make_canonical(const Settings *settings, const LoadRequest *request, MatrixFile *file,
                              ValueType sum_type, LoadedFile *loaded) {
     Csr *matrix = &loaded->matrix;
+    if (request->keeps_terms && !file->header.is_array) {
+        TRY(file_list_rows(file));
+        loaded->unsorted = coo_count_unsorted(&file->coo);
+    }
     // A pattern is cheaper to sort without values.
     if (file->coo.type != TYPE_PATTERN || request->keeps_as_is)
         TRY(file_retype(file, sum_type));
@@ -117,7 +121,8 @@ static Operand operand_of(const MatrixFile *file, const LoadedFile *loaded) {
                      &loaded->matrix,
                      loaded->terms.space ? &loaded->terms : &loaded->matrix,
                      &loaded->as_is,
-                     loaded->duplicates};
+                     loaded->duplicates,
+                     loaded->unsorted};
 }
 
 Error *operands_load(const Settings *settings, const LoadRequest *request, Operands *operands) {

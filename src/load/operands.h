@@ -17,6 +17,7 @@ typedef struct {
     const Csr *terms; // the same or, for a check, with its duplicates not yet summed
     const Coo *as_is; // expanded but in the file's order, if that is asked for
     Flaw duplicates;  // that were summed, if it is for a check
+    int64_t unsorted; // entries out of order in the file, if it is for a check
 } Operand;
 
 // The forms of one file.
@@ -25,6 +26,7 @@ typedef struct {
     Csr matrix, terms;
     Coo as_is;
     Flaw duplicates;
+    int64_t unsorted;
 } LoadedFile;
 
 typedef struct {

@@ -17,6 +17,18 @@ Order coo_order(const Coo *matrix) {
     return column_falls ? ORDER_GROUPED_BY_ROW : ORDER_SORTED;
 }
 
+int64_t coo_count_unsorted(const Coo *matrix) {
+    Coo swapped = *matrix;
+    coo_swap_axes(&swapped);
+    if (coo_order(&swapped) == ORDER_SORTED)
+        return 0;
+    const int32_t *rows = matrix->rows, *columns = matrix->columns;
+    int64_t count = 0;
+    for (int64_t i = 1; i < matrix->nnz; i++)
+        count += rows[i] != rows[i - 1] ? rows[i] < rows[i - 1] : columns[i] < columns[i - 1];
+    return count;
+}
+
 Error *csr_from_grouped(Coo *from, Csr *to) {
     const int64_t entries = from->nnz;
     *to = (Csr){from->row_count, from->column_count, entries, from->type, .space = &host_space};

@@ -7,6 +7,9 @@ typedef enum { ORDER_NONE, ORDER_GROUPED_BY_ROW, ORDER_SORTED } Order;
 
 Order coo_order(const Coo *matrix);
 
+// The entries that belong before their predecessor by row and column; none if all are by column.
+int64_t coo_count_unsorted(const Coo *matrix);
+
 // Takes over the arrays of entries that are grouped by rising row, and frees `from`.
 Error *csr_from_grouped(Coo *from, Csr *to);
 // Takes over the arrays and frees `from`.
