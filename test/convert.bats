@@ -14,7 +14,7 @@ table() {
         '1 2 9007199254740995' '2 1 9007199254740995'
     spgpu convert a.mtx --lower --drop-zeros |
         expect 'coordinate integer general' '% credit' '2 2 1' '2 1 9007199254740995'
-    fails 4 "cannot be ranked" spgpu convert a.mtx --top 1
+    fails 4 "cannot be compared exactly" spgpu convert a.mtx --top 1
     mtx p.mtx 'coordinate pattern general' '2 2 2' '2 1' '1 2'
     spgpu convert p.mtx | expect 'coordinate pattern general' '2 2 2' '1 2' '2 1'
     spgpu convert p.mtx --type d | expect 'coordinate real general' '2 2 2' '1 2 1' '2 1 1'
@@ -136,5 +136,5 @@ END
     awk 'NR <= 2 || $3 > 1' a.mtx >filtered.mtx
     fails 3 "spgpu convert --triplets counts anew" spgpu convert filtered.mtx
     spgpu convert --triplets filtered.mtx | expect 'coordinate real general' '3 3 2' '1 2 7' '2 1 7'
-    fails 3 "a shape of its own, 3x3" spgpu convert --triplets filtered.mtx --shape 4x4
+    fails 3 "header gives the shape 3x3" spgpu convert --triplets filtered.mtx --shape 4x4
 }

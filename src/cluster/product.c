@@ -35,7 +35,7 @@ static Error *check_usage(const Settings *settings, const Request *request) {
                              input_name(request->files[role]));
     if (settings->backend && !backend_supports(settings->backend, FEATURE_RANKS))
         return error_advise(ADVICE_OWN_BACKENDS,
-                            error_new(ERROR_USAGE, "cuSPARSE takes only a whole product"));
+                            error_new(ERROR_USAGE, "cuSPARSE cannot share a product among ranks"));
     return NULL;
 }
 

@@ -41,9 +41,9 @@ const char *quirk_description(Quirk quirk) {
     static const char *const descriptions[] = {
         "the banner does not start with exactly %%MatrixMarket; reading it as if it did",
         "the banner has more than the standard's five words; ignoring the rest",
-        "the banner has no field; taking that of the first entry",
+        "the banner has no field; inferring it from the first entry",
         "the banner says pattern, but the entries have values; reading them as real",
-        "the size line has a length alone; reading a column of so many values",
+        "the size line has only one number; reading a vector of that length",
         "the skew-symmetric array stores its diagonal of zeros; leaving that out",
         "the banner says integer, but not all values are whole; reading them as real",
         "the last line has no end, so the file may have been cut short within its last number",

@@ -27,7 +27,9 @@ Error *matrix_read(const char *path, ReadOptions options, MatrixData *data) {
              ? rows == columns
              : rows == dialect.extents[0] && columns == dialect.extents[1]))
         return NULL;
-    return error_new(ERROR_INPUT, "%s: the file has a shape of its own, %" PRId64 "x%" PRId64,
+    return error_new(ERROR_INPUT,
+                     "%s: the file's header gives the shape %" PRId64 "x%" PRId64
+                     ", which is not the one asked for",
                      input_name(path), rows, columns);
 }
 

@@ -5,7 +5,7 @@
 static Error *adopt_format(const Format *format, Writer *writer) {
     writer->format = format;
     if (!format->is_text && sink_is_terminal(writer->to.sink))
-        return error_new(ERROR_USAGE, "an %s file is not for a terminal; redirect it",
+        return error_new(ERROR_USAGE, "an %s file is binary, and not for a terminal; redirect it",
                          format->ending);
     return memory_allocate_zeroed(&writer->to.state, 1, format->state_size);
 }

@@ -131,7 +131,8 @@ static const Family families[] = {
 
 Error *family_check_size(int64_t rows, int64_t columns) {
     if (rows > INT32_MAX || columns > INT32_MAX)
-        return error_new(ERROR_USAGE, "at most %d rows and columns can be made", INT32_MAX);
+        return error_new(ERROR_USAGE, "a generated matrix may have at most %d rows and columns",
+                         INT32_MAX);
     return NULL;
 }
 

@@ -115,7 +115,7 @@ static Error *open_compressed(Stream *stream) {
     struct archive_entry *entry = NULL;
     TRY(begin(stream));
     if (library.archive_filter_count(((Reading *)stream->state)->archive) < 2)
-        return stream_damaged(stream, "its header is not whole"); // it would pass as it is
+        return stream_damaged(stream, "its header is cut short"); // it would pass as it is
     TRY(next_entry(stream, &entry));
     stream->ended = !entry;
     return NULL;
@@ -151,7 +151,8 @@ static Error *check_only_matrix(const Reading *reading) {
             ERROR_INPUT,
             "the archive holds .npy files, but is not an .npz file as NumPy writes it");
     if (!names.length)
-        return error_new(ERROR_INPUT, "the archive holds no .mtx or .mm file");
+        return error_new(ERROR_INPUT,
+                         "the archive holds no .mtx or .mm file; unpack any other file first");
     const char *chosen = names.bytes + reading->chosen;
     SCOPED(buffer_free) Buffer list = {0};
     int count = 0, rivals = 0;

@@ -147,7 +147,8 @@ Error *sink_open_buffer(Buffer *text, Sink **sink) {
 Error *sink_open_beside(const char *path, const Sink *first, Sink **sink) {
     TRY(sink_open(path, sink));
     if (output_collides(&first->output, &(*sink)->output))
-        return error_new(ERROR_USAGE, "%s: two results cannot both go here", first->output.name);
+        return error_new(ERROR_USAGE, "%s: two results cannot be written to the same file",
+                         first->output.name);
     return NULL;
 }
 

@@ -98,7 +98,8 @@ static Error *read_descriptor(Stream *stream, Span *room) {
 static Error *decode_from(Source *source, const StreamKind *encoding) {
     for (int encodings = 0; encoding; encodings++) {
         if (encodings > MOST_ENCODINGS)
-            return error_new(ERROR_INPUT, "the file is packed more than %d times over",
+            return error_new(ERROR_INPUT,
+                             "the file has more than %d layers of compression or archives",
                              MOST_ENCODINGS);
         TRY(stream_push(&source->stream, encoding));
         if (!source->stream->under)

@@ -129,7 +129,8 @@ Error *operands_load(const Settings *settings, const LoadRequest *request, Opera
     *operands = (Operands){.integers = request->whole == WHOLE_EXACT};
     if (settings->type != TYPE_UNCHOSEN && !(type_holds(settings->type, request->scalars.alpha) &&
                                              type_holds(settings->type, request->scalars.beta)))
-        return error_new(ERROR_USAGE, "alpha or beta does not fit type %s",
+        return error_new(ERROR_USAGE,
+                         "alpha or beta does not fit type %s: it is complex, or too large",
                          type_letter(settings->type));
     MatrixFile *files = operands->files;
     int count = 0, inputs = 0, index_of[ROLES];
@@ -193,7 +194,8 @@ Field operands_field(const Operands *operands) {
 Error *inexact_integers(void) {
     return error_advise(
         ADVICE_ROUNDED_RESULT,
-        error_new(ERROR_NO_ANSWER, "the integer result cannot be exact: a sum reaches 2^53"));
+        error_new(ERROR_NO_ANSWER, "the integer result cannot be exact: the magnitudes of an "
+                                   "entry's terms add up to 2^53 or more"));
 }
 
 static Dimension dimension(const MatrixFile *file, int axis) {

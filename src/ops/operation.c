@@ -16,8 +16,8 @@ Error *operation_algorithm(const Operation *operation, const Settings *settings,
             return NULL;
         TRY(buffer_print(&known, " %s", names[*algorithm]));
     }
-    return error_new(ERROR_USAGE, "'%s' is not one of%.*s", settings->algorithm, (int)known.length,
-                     known.bytes);
+    return error_new(ERROR_USAGE, "the algorithm '%s' is not one of%.*s", settings->algorithm,
+                     (int)known.length, known.bytes);
 }
 
 static Error *trial_prepare(const Operation *operation, const Settings *settings,

@@ -85,7 +85,9 @@ static Error *parse_banner_end(const char *cursor, MatrixHeader *header) {
     Word word = word_next(&cursor);
     for (; !word_ends_line(word); word = word_next(&cursor)) {
         if (layout_is_array(word) >= 0 || field_of(word) >= 0 || symmetry_of(word) >= 0)
-            return error_new(ERROR_INPUT, "the banner goes on with '%.*s'", WORD_ARGUMENTS(word));
+            return error_new(ERROR_INPUT,
+                             "the banner goes on with '%.*s', a second format, field or symmetry",
+                             WORD_ARGUMENTS(word));
         header->quirks |= QUIRK_EXTRA_BANNER_WORDS;
     }
     return *word.start == '%' ? header_keep_comment(word.start, &header->comments) : NULL;
@@ -186,9 +188,10 @@ Error *header_parse_sizes(const char *line, MatrixHeader *header) {
         TRY(parse_size(&line, "entries", &header->stored));
     const Word extra = word_next(&line);
     if (!word_ends_line(extra))
-        return error_new(ERROR_INPUT, "the size line goes on with '%.*s', too much for %s %s",
-                         WORD_ARGUMENTS(extra), layout_name(header),
-                         header->is_vector ? "vector" : "matrix");
+        return error_new(
+            ERROR_INPUT,
+            "the size line goes on with '%.*s', but the banner's '%s %s' needs no more numbers",
+            WORD_ARGUMENTS(extra), header->is_vector ? "vector" : "matrix", layout_name(header));
     if (*extra.start == '%')
         TRY(header_keep_comment(extra.start, &header->comments));
     if (header->symmetry != GENERAL && header->row_count != header->column_count)

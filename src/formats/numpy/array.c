@@ -11,7 +11,7 @@ enum { CHUNK_BYTES = 256 << 10, PIECE_BYTES = 4 << 20, MOST_HEADER_BYTES = 1 << 
 
 Error *array_hold_source(Source *source, ReadOptions options) {
     if (options.header_only && !source_is_plain(source))
-        return error_new(ERROR_INPUT, "its header is not to be had without the rest");
+        return error_new(ERROR_INPUT, "its header cannot be read without the rest");
     return source_hold(source);
 }
 
@@ -151,7 +151,7 @@ Error *arrays_load(const ArrayLoad *loads, int count) {
 
 Error *array_load_text(const NumpyArray *array, char *text, size_t room) {
     if (array->is.count != 1)
-        return array_blame(array, error_new(ERROR_INPUT, "it is not one word"));
+        return array_blame(array, error_new(ERROR_INPUT, "it does not hold a single string"));
     SCOPED(zip_cursor_close) ZipCursor cursor = {array->source, &array->member};
     SCOPED(buffer_free) Buffer bytes = {0};
     TRY(array_blame(array, read_header_part(&cursor, (size_t)array->member.size, &bytes)));

@@ -65,8 +65,8 @@ static Error *parse_type(const char **cursor, ElementType *type) {
     const long size = *kind ? strtol(kind + 1, &end, 10) : 0;
     if (!is_readable(*kind, size) || (end && *end))
         return error_new(ERROR_INPUT,
-                         "the array's type is '%s', which is no boolean, integer, real or complex "
-                         "type up to double precision",
+                         "the array's type is '%s', but only booleans, integers, and real or "
+                         "complex numbers up to double precision can be read",
                          name);
     *type =
         (ElementType){(ElementKind)*kind, (int)size * (*kind == KIND_UNICODE ? UNICODE_BYTES : 1),

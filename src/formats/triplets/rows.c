@@ -129,8 +129,10 @@ static Error *check_count(const Table *table, const Cells *cells) {
     if (cells->count == wanted)
         return NULL;
     if (cells->count == wanted - 1 && table->parts)
-        return error_new(ERROR_INPUT, "the value is missing, or the first row has one too many%s",
-                         table->separator == ',' ? ", as it would with a decimal comma" : "");
+        return error_new(
+            ERROR_INPUT, "the value is missing: this row has %d cells, and the first has %d%s",
+            cells->count, wanted,
+            table->separator == ',' ? "; if that has a decimal comma, it needs quotes" : "");
     return error_new(ERROR_INPUT, "this row has %d cells, and the first has %d%s", cells->count,
                      wanted,
                      table->separator == ',' && cells->count > wanted

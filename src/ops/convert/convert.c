@@ -46,9 +46,9 @@ static Error *select_integers(const Epilogue *epilogue, const Csr *matrix, Csr *
     find_range(matrix, &least, &most);
     if ((epilogue->rules.has_min || epilogue->rules.top) &&
         fmax(-(double)least, (double)most) >= EXACT_BELOW)
-        return error_advise(ADVICE_ROUNDED_RESULT,
-                            error_new(ERROR_NO_ANSWER, "integers from 2^53 up cannot be ranked "
-                                                       "for an exact result"));
+        return error_advise(
+            ADVICE_ROUNDED_RESULT,
+            error_new(ERROR_NO_ANSWER, "integers of 2^53 or more cannot be compared exactly"));
     SCOPED_MEMORY double *reals = NULL;
     TRY(ALLOCATE(reals, matrix->nnz));
     values_convert(reals, TYPE_D, matrix->values, TYPE_INTEGER, matrix->nnz);

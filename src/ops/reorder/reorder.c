@@ -49,8 +49,10 @@ Error *reordering_suit_format(Trial *trial, const Format *format) {
     if (format->is_text || stored->header.symmetry == GENERAL)
         return NULL;
     if (stored->header.is_array && trial->request->permutation)
-        return error_new(ERROR_USAGE, "%s: a symmetric array has a permutation only as text",
-                         stored->name);
+        return error_new(
+            ERROR_USAGE,
+            "%s: a symmetric array has a permutation only if the output is Matrix Market",
+            stored->name);
     TRY(file_enumerate(stored));
     stored->header.is_array = false;
     if (trial->request->permutation)

@@ -82,7 +82,8 @@ static Error *load(Trial *trial) {
     const ResultForm form = problem->form =
         plan_result_form(operand_rows(a, op), x, inner, operands_field(&problem->operands));
     if (request->steps > 1 && form.rows.extent != inner.extent)
-        return error_new(ERROR_INPUT, "%s is not square, so its result cannot be the next x",
+        return error_new(ERROR_INPUT,
+                         "%s is not square, so its product cannot be repeated in steps",
                          operand_describe(a, op).text);
     TRY(x.file ? block_of_operand(x, a, op, inner, "column", &problem->x)
                : vector_filled(length, type, 1, &problem->x));

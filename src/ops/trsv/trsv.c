@@ -144,7 +144,8 @@ static Error *allowed_residual(const Trial *trial, double *allowed) {
     *allowed = 1.01 * sweeps_of(trial)->records[request->most_sweeps].residual;
     if (isfinite(*allowed))
         return NULL;
-    return error_new(ERROR_NO_ANSWER, "undecided: the residual after these sweeps is not finite");
+    return error_new(ERROR_NO_ANSWER, "undecided: the residual after these sweeps is not finite, "
+                                      "so there is no bound to check against");
 }
 
 static Error *judge_solution(const Trial *trial, const Dense *x, Verdict *verdict) {
