@@ -52,8 +52,8 @@ static Error *take_columns(const Csr *whole, Op op, const int32_t *numbers, int3
                            Csr *taken) {
     SCOPED(csr_free) Csr columns = csr_like(whole);
     columns.column_count = count;
-    columns
-        .nnz++; // for the store after the last entry; the pages that are not needed stay untouched
+    // One more, for the store after the last entry. Pages that are not needed stay untouched.
+    columns.nnz++;
     TRY(csr_allocate(&columns, &host_space));
     const size_t size = type_size(whole->type);
     int64_t kept = columns.offsets[0] = 0;

@@ -8,8 +8,8 @@
 typedef struct {
     int64_t rounds;
     int32_t *starts; // of every rank's panels, and the end of the last
-    Product
-        product; // of this rank's rows of op(A) and of the epilogue's operands, and all of op(B)
+    // Of this rank's rows of op(A) and of the epilogue's operands, and all of op(B).
+    Product product;
     Csr a, b, addend, mask, exclude;
     Dense diagonals;
 } Share;

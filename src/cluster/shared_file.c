@@ -1,6 +1,5 @@
 #include "cluster/shared_file.h"
 
-#include "base/files.h"
 #include "cluster/ranks.h"
 #include "io/compress.h"
 

@@ -54,18 +54,20 @@ typedef struct {
     int64_t length, first, stride, choices;
 } RowPlan;
 
-static RowPlan plan_row(Dice *dice, Trait trait, const Coo *entries, int64_t row, uint64_t quirk) {
+static RowPlan plan_row(Dice *dice, Trait trait, const Coo *entries, int64_t row,
+                        uint64_t trait_seed) {
     const int64_t rows = entries->row_count, columns = entries->column_count;
     RowPlan plan = {roll(dice, 2LL * USUAL_LENGTH), 0, 1, columns};
     if (trait == EMPTY_LINES) {
-        const bool is_empty = !row || row == rows - 1 || random_bits(quirk, row * 7 / rows) % 2;
+        const bool is_empty =
+            !row || row == rows - 1 || random_bits(trait_seed, row * 7 / rows) % 2;
         plan = (RowPlan){is_empty ? 0 : plan.length, columns / 4, 1, columns / 2};
     } else if (trait == POWER_LENGTHS && !roll(dice, 4)) {
         plan.length = near_power_of_two(dice, 1, MOST_ROW_BITS);
-    } else if (trait == HUGE_ROW && row == (int64_t)(quirk % rows)) {
+    } else if (trait == HUGE_ROW && row == (int64_t)(trait_seed % rows)) {
         plan.length = columns;
     } else if (trait == STRIDED_COLUMNS) {
-        plan.stride = 32LL << quirk % 6;
+        plan.stride = 32LL << trait_seed % 6;
         plan.choices = divide_up(columns, plan.stride);
     } else if (trait == LAST_COLUMNS || trait == ZEROS) {
         plan.choices = smaller(columns, 4LL * USUAL_LENGTH);
@@ -76,22 +78,22 @@ static RowPlan plan_row(Dice *dice, Trait trait, const Coo *entries, int64_t row
 }
 
 static Error *draw_entries(Dice *dice, Trait trait, Coo *entries) {
-    const uint64_t quirk = random_bits(dice->seed, dice->draws++);
+    const uint64_t trait_seed = random_bits(dice->seed, dice->draws++);
     const bool has_full_column = trait == FULL_COLUMN && entries->column_count;
     for (int64_t row = 0, room = 0; row < entries->row_count; row++) {
-        const RowPlan plan = plan_row(dice, trait, entries, row, quirk);
+        const RowPlan plan = plan_row(dice, trait, entries, row, trait_seed);
         const int64_t needed = entries->nnz + plan.length + has_full_column;
         if (needed > room) {
             TRY(RESIZE(entries->rows, room = 2 * needed));
             TRY(RESIZE(entries->columns, room));
         }
         for (int64_t i = 0; entries->nnz < needed; i++) {
-            const uint64_t order = random_bits(~quirk, (uint64_t)row);
+            const uint64_t order = random_bits(~trait_seed, (uint64_t)row);
             entries->rows[entries->nnz] = (int32_t)row;
             entries->columns[entries->nnz++] =
                 (int32_t)(i < plan.length
                               ? plan.first + plan.stride * random_permuted(order, i, plan.choices)
-                              : (int64_t)(quirk % entries->column_count));
+                              : (int64_t)(trait_seed % entries->column_count));
         }
     }
     return NULL;

@@ -1,7 +1,7 @@
 // A family is a number of slots, and a function from a slot to the entry in it, if any.
 #include "gen/families.h"
 
-#include "backend/cpu/cpu.h"
+#include "backend/engine.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "matrix/convert.h"
@@ -198,10 +198,7 @@ static Error *draw(const Family *family, const Shape *shape, int64_t first, int6
 
 // Frees `entries`.
 static Error *make_canonical(Coo *entries, Csr *pattern) {
-    SCOPED(coo_free) Coo taken = *entries;
-    *entries = (Coo){0};
-    TRY(coo_order(&taken) == ORDER_SORTED ? csr_from_grouped(&taken, pattern)
-                                          : cpu_sort_into_csr(&taken, pattern));
+    TRY(engine_sort(cpu_engine, entries, pattern));
     return csr_sum_duplicates(pattern);
 }
 

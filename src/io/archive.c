@@ -39,8 +39,7 @@ typedef struct {
     bool holds_numpy_arrays;
 } Reading;
 
-static la_ssize_t supply(struct archive *archive, void *context, const void **bytes) {
-    (void)archive;
+static la_ssize_t supply(UNUSED struct archive *archive, void *context, const void **bytes) {
     Stream *stream = context;
     Reading *reading = stream->state;
     reading->under_error = error_first(reading->under_error, stream_look_ahead(stream->under));

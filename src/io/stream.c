@@ -1,7 +1,5 @@
 #include "io/stream.h"
 
-#include <string.h>
-
 Error *stream_push(Stream **stream, const StreamKind *kind) {
     Stream *top = NULL;
     TRY(ALLOCATE(top, 1));

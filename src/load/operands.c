@@ -192,15 +192,14 @@ Field operands_field(const Operands *operands) {
 }
 
 Error *inexact_integers(void) {
-    return error_advise(
-        ADVICE_ROUNDED_RESULT,
-        error_new(ERROR_NO_ANSWER, "the integer result cannot be exact: the magnitudes of an "
-                                   "entry's terms add up to 2^53 or more"));
+    return error_advise(ADVICE_ROUNDED_RESULT,
+                        error_new(ERROR_NO_ANSWER,
+                                  "the integer result cannot be exact: the magnitudes of an "
+                                  "entry's terms add up to 2^53 or more"));
 }
 
 static Dimension dimension(const MatrixFile *file, int axis) {
-    return (Dimension){axis ? file->header.column_count : file->header.row_count,
-                       file->labels[axis]};
+    return (Dimension){header_extent(&file->header, axis), file->labels[axis]};
 }
 
 Dimension operand_rows(Operand operand, Op op) {

@@ -1,7 +1,6 @@
 // Symmetric, skew-symmetric and hermitian storage.
 #include "load/matrix_file.h"
 
-#include "backend/engine.h"
 #include "matrix/convert.h"
 
 #include <inttypes.h>

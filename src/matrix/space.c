@@ -4,7 +4,6 @@
 #include "base/memory.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static Error *host_copy(void *to, const void *from, size_t bytes) {
     memory_copy(to, from, bytes);

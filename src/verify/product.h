@@ -6,8 +6,7 @@
 #include "verify/verdict.h"
 
 typedef enum {
-    PATTERN_EXACT, // sorted, with just the entries that the operands' patterns and the selection
-                   // give
+    PATTERN_EXACT, // sorted, with just the entries that the operands and the selection give
     PATTERN_ANY,   // a missing entry is a zero, and one outside the pattern is counted
     PATTERN_DENSE, // every place has an entry
 } PatternRule;

@@ -21,8 +21,7 @@ Error *cpu_prepare(PlanOperands operands, UNUSED int algorithm, void **plan) {
     return memory_duplicate(plan, &operands, sizeof operands);
 }
 
-static Error *start(const BackendSettings *settings, const Space **space) {
-    (void)settings;
+static Error *start(UNUSED const BackendSettings *settings, const Space **space) {
     *space = &host_space;
     return NULL;
 }

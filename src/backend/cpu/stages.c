@@ -2,6 +2,7 @@
 // twice: to count them, and to store them.
 #include "backend/cpu/cpu.h"
 
+#include "base/memory.h"
 #include "matrix/convert.h"
 
 typedef struct {
@@ -27,7 +28,6 @@ static int64_t count_union(RowView a, RowView b) {
 }
 
 #define TYPED_FILE "backend/cpu/stages_rows.inc"
-#include "base/memory.h"
 #include "matrix/each_type.h"
 
 static Error *scale(void *values, ValueType type, int64_t count, const Value *alpha) {

@@ -2,7 +2,6 @@
 
 #include "io/zip/records.h"
 
-#include <stdio.h>
 #include <string.h>
 
 // Two bits of deflate stand for at most 258 bytes.

@@ -1,7 +1,6 @@
 // y = alpha op(A) x + beta y0, for a vector or a block, and perhaps over and over with y as x.
 #include "base/trace.h"
 #include "load/block.h"
-#include "matrix/convert.h"
 #include "ops/plan.h"
 #include "ops/spgemm/check.h"
 #include "ops/spgemm/magnitudes.h"
