@@ -65,7 +65,7 @@ double magnitudes_headroom(const Product *product) {
 
 // Rounding is monotonic, so a sum that truly reaches 2^53 is also computed to reach it.
 Error *magnitudes_check_exact(const Product *product, int64_t memory) {
-    if (magnitudes_headroom(product) >= 2)
+    if (magnitudes_headroom(product) >= ENOUGH_HEADROOM)
         return NULL;
 
     SCOPED(magnitudes_free) Magnitudes magnitudes = {0};

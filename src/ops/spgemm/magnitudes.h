@@ -6,6 +6,8 @@
 // By a quick bound, how many times larger the sums could be and stay under 2^53.
 double magnitudes_headroom(const Product *product);
 
+enum { ENOUGH_HEADROOM = 2 }; // to cover that bound's own rounding
+
 // For whole inputs in TYPE_D: an error unless every entry of the product will be exact.
 Error *magnitudes_check_exact(const Product *product, int64_t memory);
 

@@ -47,20 +47,29 @@ static void sparse_form_free(SparseForm *form) {
     csr_free(&form->addend);
 }
 
-// Whole values stay as small as an exact result needs them to be.
-static Error *vary_x(Trial *trial) {
+// The quick bound reads only the values of x and the addend, so it needs no sparse form of them.
+static double headroom(const Trial *trial, const Dense *x) {
     const SpmvProblem *problem = trial->state;
-    SCOPED(sparse_form_free) SparseForm form = {0};
-    if (trial->integers)
-        TRY(sparse_form_of(trial, &problem->x, &form));
-    const double room = trial->integers ? fmax(magnitudes_headroom(&form.product) / 2, 1) : 0;
+    const Csr values = {.nnz = dense_count(x), .values = x->values};
+    const Csr addend = {.nnz = dense_count(&problem->addend), .values = problem->addend.values};
+    return magnitudes_headroom(&(Product){problem->operands.by_role[ROLE_A].matrix,
+                                          &values,
+                                          trial->request->op_a,
+                                          OP_NONE,
+                                          {trial->request->scalars, &addend}});
+}
+
+// Whole values stay as small as an exact result needs them to be.
+static void vary_x(Trial *trial) {
+    const SpmvProblem *problem = trial->state;
+    const double room =
+        trial->integers ? fmax(headroom(trial, &problem->x) / ENOUGH_HEADROOM, 1) : 0;
     vector_vary(&problem->x, (int64_t)fmin(room, LARGEST_VARYING_WHOLE));
     trial->made_vector = &problem->x;
-    return NULL;
 }
 
 static Error *check_exact(const Trial *trial, const Dense *x) {
-    if (!trial->integers)
+    if (!trial->integers || headroom(trial, x) >= ENOUGH_HEADROOM)
         return NULL;
     SCOPED(sparse_form_free) SparseForm form = {0};
     TRY(sparse_form_of(trial, x, &form));
@@ -96,7 +105,7 @@ static Error *load(Trial *trial) {
     trial->sizes = sizes_of(a.file, a.matrix->nnz, (int64_t)rows * problem->x.column_count);
     trial->integers = problem->operands.integers;
     if (request_varies_vector(request))
-        TRY(vary_x(trial));
+        vary_x(trial);
     return check_exact(trial, &problem->x);
 }
 
