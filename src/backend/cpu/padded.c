@@ -26,20 +26,21 @@ static int64_t padded_width(const Csr *b) {
 #define TYPED(name) name##_d
 #include "backend/cpu/padded_rows.inc"
 
-bool padded_pays(ValueType type, double rows, double inner, double columns, double a_nnz,
-                 double b_nnz) {
-    return !type_is_complex(type) && rows >= LEAST_ROWS && inner >= LEAST_TERMS &&
-           columns >= LEAST_COLUMNS && a_nnz >= LEAST_DENSITY_OF_A * rows * inner &&
-           b_nnz >= LEAST_DENSITY_OF_B * inner * columns;
+static bool fills(const Csr *matrix, double density) {
+    return (double)matrix->nnz >= density * matrix->row_count * matrix->column_count;
+}
+
+static bool padding_pays(const Csr *a, const Csr *b) {
+    return !type_is_complex(b->type) && a->row_count >= LEAST_ROWS && b->row_count >= LEAST_TERMS &&
+           b->column_count >= LEAST_COLUMNS && fills(a, LEAST_DENSITY_OF_A) &&
+           fills(b, LEAST_DENSITY_OF_B);
 }
 
 Error *padded_build(const Csr *a, const Csr *b, int64_t spare_bytes, PaddedProduct *padded) {
     const size_t size = type_size(b->type);
     const int64_t count = padded_width(b) * b->row_count;
     *padded = (PaddedProduct){a, b};
-    if (!padded_pays(b->type, a->row_count, b->row_count, b->column_count, (double)a->nnz,
-                     (double)b->nnz) ||
-        count * (int64_t)size > cpu_spare_bytes(spare_bytes))
+    if (!padding_pays(a, b) || count * (int64_t)size > cpu_spare_bytes(spare_bytes))
         return NULL;
     TRY(memory_allocate_zeroed(&padded->strips, count, size));
     if (!(b->type == TYPE_S ? fill_strips_s : fill_strips_d)(padded))

@@ -14,10 +14,6 @@ typedef struct {
     void *strips; // of B: a few columns each, by row
 } PaddedProduct;
 
-// For an A of so many rows and entries, and the like.
-bool padded_pays(ValueType type, double rows, double inner, double columns, double a_nnz,
-                 double b_nnz);
-
 // Leaves no strips unless they pay, and fit in the bytes that are to spare.
 Error *padded_build(const Csr *a, const Csr *b, int64_t spare_bytes, PaddedProduct *padded);
 

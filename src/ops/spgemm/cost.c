@@ -1,6 +1,5 @@
 #include "ops/spgemm/cost.h"
 
-#include "backend/cpu/padded.h"
 #include "base/random.h"
 
 // Seconds for each intermediate product, each entry that they sum to, and each that is selected.
@@ -17,9 +16,6 @@ static const MethodRates WHOLE = {{1.8e-9, 1.2e-8}, {1e-11, 3e-11}};
 static const MethodRates SYMBOLIC = {{1.2e-9}, {5e-12}};
 static const MethodRates SIEVED = {{2.5e-9, 8e-9, 8e-8}, {4e-12, 3e-11, 2e-10}};
 static const MethodRates MASKED = {{1.5e-9, 1.3e-7}, {1e-12, 2e-10}};
-// For each intermediate product of dense operands, on one EPYC core.
-static const double PADDED_CORE_SECONDS = 7e-11;
-
 static const double CORE_SECONDS_PER_ENTRY_MOVED = 2e-8, ENTRY_BYTES = 12;
 static const double USUAL_TERMS_PER_RESULT = 4;
 // The graphs and counts that people select from are skewed, and have several times the products
@@ -38,7 +34,6 @@ typedef struct {
     SelectionRules rules;
     bool count_only, needs_values; // the second, to be counted
     double double_operations;      // for each product
-    bool is_padded;                // on the CPU
 } Work;
 
 static double seconds_at(Rates rates, double products, double sums, double kept) {
@@ -60,8 +55,6 @@ static Cost cost_of(Work work) {
         // How many a threshold keeps is not known, but then writing them outweighs the choice.
         kept = work.rules.top ? fmin(sums, work.rows * work.rules.top) : 0;
     }
-    if (work.is_padded && work.mask_entries < 0)
-        method.core.product = PADDED_CORE_SECONDS;
     return (Cost){
         .core_seconds = seconds_at(method.core, products, sums, kept) +
                         work.transposed_entries * CORE_SECONDS_PER_ENTRY_MOVED,
@@ -90,12 +83,10 @@ Cost product_cost_foreseen(const Request *request) {
     const SelectionRules rules = request->selection;
     const bool sieved = files[ROLE_MASK] || rules.top || rules.has_min;
     const double products = in_a * in_b / inner * (sieved ? USUAL_SKEW_IF_SIEVED : 1);
-    const double columns = (double)header_extent(&b, request->op_b == OP_NONE);
-    const ValueType type = type_of_field(a.field == FIELD_COMPLEX ? a.field : b.field);
-    Cost cost = cost_of((Work){
-        in_a + in_b, 0, products, fmin(products / USUAL_TERMS_PER_RESULT, places), rows,
-        files[ROLE_MASK] ? expanded_entries(&of_mask.header) : -1, rules, request->count_only,
-        sieved, .is_padded = padded_pays(type, rows, inner, columns, in_a, in_b)});
+    Cost cost =
+        cost_of((Work){in_a + in_b, 0, products, fmin(products / USUAL_TERMS_PER_RESULT, places),
+                       rows, files[ROLE_MASK] ? expanded_entries(&of_mask.header) : -1, rules,
+                       request->count_only, sieved});
     cost.core_seconds_before = fmax(of_a.core_seconds, of_b.core_seconds);
     return cost;
 }
@@ -142,8 +133,6 @@ Error *product_cost(const Product *product, double multiplications, bool count_o
         .double_operations = type_is_single(a->type)    ? 0
                              : type_is_complex(a->type) ? 4
                                                         : 1,
-        .is_padded = padded_pays(a->type, rows, op_columns(a, product->op_a),
-                                 op_columns(b, product->op_b), (double)a->nnz, (double)b->nnz),
     });
     return NULL;
 }
