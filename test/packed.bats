@@ -150,7 +150,7 @@ flip_byte() {
 
 @test "packing without end is refused" {
     gzip <"$DATA/report_a.mtx" | gzip | gzip | gzip | gzip >deep
-    fails 3 'packed more than' spgpu sort deep
+    fails 3 'more than 4 layers' spgpu sort deep
 }
 
 @test "the real archives read as their matrices do" {

@@ -62,7 +62,7 @@ shuffles_are_undone() {
 }
 
 @test "the permutation cannot overwrite the result" {
-    fails 2 'both' spgpu sort "$DATA/report_a.mtx" -o out.mtx --permutation ./out.mtx
+    fails 2 'to the same file' spgpu sort "$DATA/report_a.mtx" -o out.mtx --permutation ./out.mtx
     [[ ! -e out.mtx ]]
 }
 
