@@ -20,7 +20,7 @@ outputs() {
     collection a.mtx b.mm s1/matrix.mtx.gz s2/matrix.mtx.zst hb/hb.mtx hb/hb_b.mtx lone/lone_1.mtx \
         notes.txt ._a.mtx .git/d.mtx
     tar czf c/t.tar.gz -C c hb
-    [[ $(spgpu batch c/ -- transpose {} -o 'out/{path}.t' 2>&1) == *'7 of 7 jobs done; NAME_* files left out'*': 1' ]]
+    [[ $(spgpu batch c/ -- transpose {} -o 'out/{path}.t' 2>&1) == *'7 of 7 jobs done; SuiteSparse companion files (NAME_*) left out: 1' ]]
     [[ $(outputs) == 'out/a.t out/b.t out/hb/hb.t out/lone/lone_1.t out/s1/matrix.t out/s2/matrix.t out/t.t' ]]
     spgpu transpose c/s2/matrix.mtx.zst | cmp - out/s2/matrix.t
     cmp out/t.t out/hb/hb.t
@@ -106,7 +106,7 @@ outputs() {
     fails 2 'would replace the input c/a_t.mtx' spgpu batch c -- transpose {} -o 'c/{path}_t.mtx'
     fails 2 'would replace the input' spgpu batch c/a.mtx c/s1 -- spgemm {} c/s2/m.mtx -o 'c/s2/{name}.mtx'
     fails 2 'would replace the input' spgpu batch c/a.mtx c/s1 -- gen kron {} c/s2/m.mtx -o 'c/s2/{name}.mtx'
-    fails 2 'the log is also' spgpu batch c --log out/a -- sort {} -o 'out/{path}'
+    fails 2 'would read or write the log' spgpu batch c --log out/a -- sort {} -o 'out/{path}'
     fails 2 'not the log of a batch' spgpu batch c --log c/a.mtx -- verify {}
     printf '{\n  "a": 1\n}' >other.json
     fails 2 'not the log of a batch' spgpu batch c --log other.json -- verify {}

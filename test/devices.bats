@@ -83,7 +83,7 @@ falls_back() {
     [[ $output == *'(1, 1) is 13, should be absent'* ]]
     mtx b.mtx 'coordinate real general' '1 2 2' '1 1 13' '1 2 0.1'
     run -1 spgpu-faulty verify spgemm b.mtx b.mtx --op-b t --backend gpu
-    [[ $output == *'cpu gives 169.01'* ]]
+    [[ $output == *'the cpu back end gives 169.01'* ]]
 }
 
 @test "a back end that exits is a crash" {
@@ -95,7 +95,7 @@ falls_back() {
 @test "bench passes over an algorithm that fails, and fails with a back end that does" {
     mtx a.mtx 'coordinate real general' '1 1 1' '1 1 13'
     spgpu-faulty bench spgemm a.mtx a.mtx --type s --backend cusparse --json | json 'lines[0]["algorithm"] == "2"'
-    fails 5 'cusparse: planted failure' spgpu-faulty bench spgemm a.mtx a.mtx --type s --backend cusparse --alg 1
+    fails 5 "cusparse: failed in spgemm's count: planted failure" spgpu-faulty bench spgemm a.mtx a.mtx --type s --backend cusparse --alg 1
     fails 1 'cusparse gave a wrong answer' spgpu-faulty bench spgemm a.mtx a.mtx --type c
     fails 2 "'9' is not one of 1 2" spgpu-faulty bench spgemm a.mtx a.mtx --alg 9
     [[ $(spgpu-faulty info) == *'gpu       device 0: a stand-in'* ]]

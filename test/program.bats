@@ -39,7 +39,7 @@ hunt() {
         ((status == 0)) || break
     done
     json "lines[1]['status'] == '$2'" <<<"$output"
-    (($(sed -n 's/.*at first, \([0-9]*\) are left.*/\1/p' "$1/report.md") <= $3))
+    (($(sed -n 's/.*at first, \([0-9]*\) [a-z]* left.*/\1/p' "$1/report.md") <= $3))
     [[ ! -e $1/repro.c ]]
     run -1 bash -c "$(grep "^spgpu verify spgemm $1/" "$1/report.md")"
 }
@@ -87,8 +87,10 @@ hunt() {
 @test "a crash and a failure are found and shrunk" {
     hunt crash crashed 8
     grep -q 'Segmentation fault' crash/report.md
+    fails 1 '1 check failed: program crashed in type d; the report is in again' \
+        spgpu verify spgemm crash/A.mtx crash/A.mtx --op-b t --program "$(planted crash)" --repro again
     hunt empty failed 0
-    grep -q 'status 1; its last words: ZeroDivisionError' empty/report.md
+    grep -q 'status 1; the last line that it printed was: ZeroDivisionError' empty/report.md
 }
 
 @test "a hang is found and shrunk" {
@@ -130,11 +132,11 @@ hunt() {
 @test "results that are misshapen, unreadable or unsorted are findings" {
     mtx a.mtx 'coordinate real general' '2 3 2' '1 2 1' '1 1 2'
     run -1 spgpu verify transpose a.mtx --program 'cp {A} {out}'
-    [[ $output == *'it is 2x3, not 3x2'* ]]
+    [[ $output == *'the shape is 2x3, but should be 3x2'* ]]
     run -1 spgpu verify sort a.mtx --program 'cp {A} {out}'
     [[ $output == *'not in order'* ]]
     run -1 spgpu verify sort a.mtx --program 'touch {out}'
-    [[ $output == *"the program's {out}: the file is empty"* ]]
+    [[ $output == *"the program's result: {out}: the file is empty"* ]]
 }
 
 @test "words are split as a shell would, and nothing in them is expanded" {
@@ -154,7 +156,7 @@ END
     fails 2 'quote is not closed' spgpu verify sort a.mtx --program 'cp "{A} {out}'
     fails 2 'it needs {out}' spgpu verify sort a.mtx --program 'cat {A}'
     fails 2 'no second operand' spgpu bench sort a.mtx --program 'cp {B} {out}'
-    fails 2 'cannot start it: No such file' spgpu verify sort "$DATA/report_a.mtx" --program './absent {out}'
+    fails 2 'cannot start ./absent: No such file' spgpu verify sort "$DATA/report_a.mtx" --program './absent {out}'
     fails 2 '--program cannot take {}' spgpu batch "$DATA" -- verify sort {} --program 'cp {} {out}'
 }
 

@@ -132,3 +132,14 @@ END
     resumed 2 0 -- "${job[@]}"
     each_is_transposed_once _t
 }
+
+@test "it warns where > has emptied the file that held the results of skipped jobs" {
+    two_matrices
+    local batch=(spgpu batch d --log log --resume -- info {} --json)
+    "${batch[@]}" >results 2>first
+    "${batch[@]}" >>results 2>appended
+    (($(wc -l <results) == 2))
+    run ! grep warning first appended
+    "${batch[@]}" >results 2>emptied
+    grep -q 'warning: .*resume with >>' emptied
+}

@@ -16,7 +16,7 @@ build_repro() {
 }
 
 @test "one file is sound or not" {
-    [[ $(spgpu verify "$DATA/report_a.mtx") == *'is sound: 4x4, real general, 9 stored' ]]
+    [[ $(spgpu verify "$DATA/report_a.mtx") == *'is sound: 4x4, real general, 9 stored entries' ]]
     fails 3 'symmetric' spgpu verify "$BATS_TEST_DIRNAME/dialects/both_triangles_differ.mtx"
     fails 3 ':5:' spgpu verify "$BATS_TEST_DIRNAME/dialects/index_zero.mtx"
 }
@@ -64,7 +64,7 @@ build_repro() {
     mtx a.mtx 'array real general' '1 3' 1 1e-16 1e-16
     mtx x.mtx 'array real general' '3 1' 1 1 1
     run -0 --separate-stderr spgpu verify spmv a.mtx x.mtx --backend cpu -v
-    [[ $output == *'worst: (1, 1) is 1, should be 1.0000000000000002: 0.6 of its bound' ]]
+    [[ $output == *'worst: (1, 1) is 1, should be 1.0000000000000002; the error is 0.6 of its bound' ]]
 }
 
 @test "types that do not fit are skipped, and inputs may be pipes" {
@@ -122,7 +122,7 @@ build_repro() {
 
 @test "an error, a crash and a wrong answer are findings, and the rest still runs" {
     poisoned_matrix
-    fails 1 '5 checks failed' spgpu-faulty verify spgemm a.mtx a.mtx --type all
+    fails 1 '5 checks failed; in the first, gpu gave a wrong answer in type d' spgpu-faulty verify spgemm a.mtx a.mtx --type all
     diff - <(sed -n 2,6p <<<"$output") <<'TABLE'
 spgemm                    s        d        c        z
 gpu                   right    wrong    right    right
@@ -227,6 +227,15 @@ TABLE
     fails 2 'would replace report/A.mtx' spgpu verify sort "$DATA/report_a.mtx" --repro report
 }
 
+@test "--repro knows an input of one entry by either spelling" {
+    mtx a.mtx 'coordinate real general' '1 1 1' '1 1 2'
+    spgpu verify sort a.mtx --repro report
+    spgpu verify sort a.mtx --repro report
+    grep -q ', 1 entry$' report/report.md
+    sed -i 's/1 entry$/1 entries/' report/report.md
+    spgpu verify sort a.mtx --repro report
+}
+
 @test "control characters and backticks in a name stay text" {
     name=$'```\e[2J\xc2\x9b\x9b\x7fé.mtx'
     cp "$DATA/report_a.mtx" "$name"
@@ -324,7 +333,7 @@ TABLE
     mtx a.mtx 'coordinate real general' '1 1 1' '1 1 31'
     fails 1 '1 check failed' spgpu-faulty verify spgemm a.mtx a.mtx --timeout 3
     [[ $output == *'alg 1     timed out'*'alg 2        right'*'timed out in spgemm'* ]]
-    fails 1 'cusparse: in spgemm' spgpu-faulty bench spgemm a.mtx a.mtx --timeout 3 --json
+    fails 1 'cusparse: timed out in spgemm' spgpu-faulty bench spgemm a.mtx a.mtx --timeout 3 --json
     json '[x["verified"] for x in lines] == [True, False, True]' <<<"$output"
 }
 

@@ -20,10 +20,10 @@ static Error *run(Options *options) {
 const Command convert_command = {
     .name = "convert",
     .arguments = "A",
-    .summary = "write a matrix or an edge list in another format, scaled or filtered",
+    .summary = "change a matrix's format, read an edge list, scale or filter",
     .example = "spgpu convert --triplets --zero-based --shape square edges.txt -o graph.npz",
     .details = "The result has general storage, sorted entries and no duplicates.\n"
-               "--ones acts first, then --normalize, then the options from --mask to --top.\n",
+               "--ones acts first, then --normalize, then the selection options.\n",
     .scope = FOR_CONVERT,
     .settle = settle,
     .run = run,

@@ -5,7 +5,7 @@ static Error *run_kronecker(const Options *options) {
     return generate_kronecker(&options->settings, files[ROLE_A], files[ROLE_B], &options->generate);
 }
 
-// The kinds that are no family of patterns.
+// The kinds that are not families of patterns.
 typedef struct {
     const char *name;
     Error *(*generate)(const Settings *settings, const GenerateRequest *request);
@@ -85,18 +85,18 @@ const Command gen_command = {
     .summary = "make a test matrix",
     .example = "spgpu gen mesh --rows 1.5M -o mesh.mtx",
     .details = "Kinds:\n"
-               "  stencil7, stencil27    a 3D grid with that many points to a row\n"
-               "  fem                    the 27-point grid with 3 unknowns a node\n"
+               "  stencil7, stencil27    a 7-point or 27-point stencil on a 3D grid\n"
+               "  fem                    the 27-point stencil with 3 unknowns at each node\n"
                "  mesh                   a planar triangulation\n"
-               "  uniform                random places\n"
-               "  band                   random places within --spread columns about the diagonal\n"
-               "  circuit                near the diagonal, with a dozen long rows and columns\n"
+               "  uniform                entries at random positions\n"
+               "  band                   random entries in --spread columns around the diagonal\n"
+               "  circuit                a narrow band, with a dozen long rows and columns\n"
                "  rmat                   a power-law graph\n"
-               "  identity               ones on the diagonal\n"
-               "  dense                  an array of random values\n"
-               "  awkward                a shape that breaks kernels, which the seed picks\n"
+               "  identity               the identity matrix\n"
+               "  dense                  a dense array of random values\n"
+               "  awkward                a small edge case for kernels, chosen by --seed\n"
                "  kron A B               the Kronecker product of two files\n"
-               "With --lower, the diagonal is made to outweigh the rest, which suits trsv.\n",
+               "With --lower, the matrix is also made diagonally dominant, which suits trsv.\n",
     .scope = FOR_GEN,
     .settle = settle,
     .run = run,

@@ -1,20 +1,15 @@
 #include "commands/commands.h"
+#include "io/names.h"
 #include "output/page.h"
 #include "output/picture.h"
 
 #include <langinfo.h>
 #include <locale.h>
-#include <strings.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 enum { PIXELS = 1024, COLUMNS = 80 };
 enum { FRAME = 2, LINES_AROUND = 6 }; // the frame, the caption and a prompt
-
-static bool names_a_png(const char *path) {
-    const char *ending = path ? strrchr(path, '.') : NULL;
-    return ending && strcasecmp(ending, ".png") == 0;
-}
 
 static bool is_set(const char *variable) {
     const char *value = getenv(variable);
@@ -50,10 +45,11 @@ static Canvas text_canvas(const Options *options, bool to_terminal) {
 static Error *run(Options *options) {
     const char *output = options->settings.output;
     const bool to_terminal = (!output || strcmp(output, "-") == 0) && isatty(STDOUT_FILENO);
+    const bool is_png = output && file_name_has_ending(output, ".png");
     const TextStyle style = style_for(to_terminal);
     const int pixels = (options->width ? options->width : PIXELS) - FRAME;
     Canvas canvas = text_canvas(options, to_terminal);
-    if (names_a_png(output))
+    if (is_png)
         canvas = (Canvas){pixels, pixels, 1};
     else if (style == TEXT_COLOUR) // a character has two cells
         canvas = (Canvas){canvas.width, 2 * canvas.height, 1};
@@ -62,8 +58,8 @@ static Error *run(Options *options) {
     SCOPED(page_close) Page page = {0};
     TRY(spy_plot_of_file(&options->settings, options->words[1], canvas, &plot));
     TRY(page_open(&page));
-    TRY(names_a_png(output) ? picture_print_png(page.stream, &plot)
-                            : picture_print_text(page.stream, &plot, style, canvas.width + FRAME));
+    TRY(is_png ? picture_print_png(page.stream, &plot)
+               : picture_print_text(page.stream, &plot, style, canvas.width + FRAME));
     return page_deliver(&page, output);
 }
 

@@ -72,6 +72,7 @@ static Error *follow(const Options *options) {
 }
 
 Error *dispatch_batch(const Options *options) {
-    TRY(options_refuse(options, (const char *[]){"jobs", NULL}, "ranks; start more of those"));
+    TRY(options_refuse(options, (const char *[]){"jobs", NULL},
+                       "spgpu-mpi, where each rank runs one job; start more ranks"));
     return ranks().own == 0 ? lead(options) : follow(options);
 }

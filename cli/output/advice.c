@@ -1,13 +1,13 @@
 #include "output/advice.h"
 
 static const char *const texts[] = {
-    [ADVICE_TRANSPOSE_OPERAND] = "--op-a t and --op-b t transpose",
+    [ADVICE_TRANSPOSE_OPERAND] = "--op-a t or --op-b t transposes an operand",
     [ADVICE_OWN_KERNELS] = "use --backend gpu",
-    [ADVICE_OWN_BACKENDS] = "use gpu or cpu",
+    [ADVICE_OWN_BACKENDS] = "use --backend gpu or --backend cpu",
     [ADVICE_MORE_SWEEPS] = "raise --max-iter, or use --method direct",
-    [ADVICE_COMPLEX_TYPE] = "use c or z",
+    [ADVICE_COMPLEX_TYPE] = "use --type c or --type z",
     [ADVICE_COMPLEX_SYSTEM] = "use --type z",
-    [ADVICE_ROUNDED_RESULT] = "use --type d for a rounded one",
+    [ADVICE_ROUNDED_RESULT] = "use --type d for a rounded result",
     [ADVICE_ROUNDED_INPUT] = "--type d rounds it",
     [ADVICE_UNIT_DIAGONAL] = "--unit-diagonal takes the diagonal to be ones",
     [ADVICE_CHOOSE_TRIANGLE] = "choose --lower or --upper",
@@ -16,8 +16,8 @@ static const char *const texts[] = {
     [ADVICE_ZERO_BASED] = "spgpu convert --zero-based reads a file whose indices start at 0",
     [ADVICE_TRIPLETS] = "spgpu convert --triplets reads a file that has no header",
     [ADVICE_RECOUNT] = "if lines were removed on purpose, spgpu convert --triplets counts anew",
-    [ADVICE_BATCH] = "spgpu batch runs a command on each matrix in one",
-    [ADVICE_OTHER_ALGORITHM] = "another --alg, --format or --cusparse may do",
+    [ADVICE_BATCH] = "spgpu batch runs a command on each matrix in a folder",
+    [ADVICE_OTHER_ALGORITHM] = "another --alg, --format or --cusparse may work",
 };
 
 Error *error_with_advice(Error *error) {

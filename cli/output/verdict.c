@@ -48,7 +48,8 @@ void print_finding(FILE *stream, const Finding *finding) {
         fputs(", the exact value rounded", stream);
         return;
     }
-    fputs(finding->kind == FINDING_OTHER_BITS ? ", cpu gives " : ", should be ", stream);
+    fputs(finding->kind == FINDING_OTHER_BITS ? ", but the cpu back end gives " : ", should be ",
+          stream);
     fputs(value_text(&finding->expected, finding->expected_type).text, stream);
 }
 
@@ -66,7 +67,7 @@ static void print_remarks(FILE *out, const Verdict *verdict) {
         fprintf(out, "  largest error where 0 is expected, rounded up: %.2g\n",
                 two_digits_above(verdict->largest_absolute));
     if (verdict->passes_in_single)
-        fputs("  it would pass in single precision\n", out);
+        fputs("  the answer would pass in single precision, which --type s or c checks\n", out);
     if (verdict->duplicates)
         fprintf(out, "  unmerged duplicates: %" PRId64 "\n", verdict->duplicates);
     if (verdict->outside)
@@ -75,11 +76,14 @@ static void print_remarks(FILE *out, const Verdict *verdict) {
 }
 
 void print_verdict(FILE *out, const Verdict *verdict) {
+    fprintf(out, "%" PRId64 " %s checked", verdict->checked,
+            verdict->checked == 1 ? "entry" : "entries");
     if (verdict->faults)
-        fprintf(out, "%" PRId64 " wrong among ", verdict->faults);
-    fprintf(out, "%" PRId64 " %s", verdict->checked, verdict->checked == 1 ? "entry" : "entries");
+        fprintf(out, ", %" PRId64 " wrong", verdict->faults);
     if (verdict_is_right(verdict))
-        fputs(verdict->worst[0].kind == FINDING_NONE ? ", no error" : ", within bounds", out);
+        fputs(verdict->worst[0].kind == FINDING_NONE ? ", with no error"
+                                                     : ", with every error within its bound",
+              out);
     if (verdict->undecided)
         fprintf(out, ", %" PRId64 " undecided", verdict->undecided);
     fputc('\n', out);
@@ -90,7 +94,8 @@ void print_verdict(FILE *out, const Verdict *verdict) {
         fputs(verdict->faults ? "  " : "  worst: ", out);
         print_finding(out, finding);
         if (!verdict->exact && isfinite(finding->share))
-            fprintf(out, ": %.3g of its bound", finding->share);
+            fprintf(out, "; the error is %.3g%s of its bound", finding->share,
+                    finding->share > 1 ? " times the size" : "");
         fputc('\n', out);
     }
     print_remarks(out, verdict);

@@ -39,13 +39,13 @@ Error *child_begin_command(ChildRole role, char *const *arguments);
 // Whether a message, or the child's death, comes within the time, which may be INFINITY.
 bool child_has_news(double seconds);
 
-// For when a message failed to come. Returns the signal, or 0. child_stop follows.
+// Says how a child ended that gave no answer, and returns the signal, or 0. Call child_stop next.
 int child_describe_death(char *text, size_t size);
 const Trace *child_trace(void);
 
 // Lets a child that is idle exit.
 void child_dismiss(void);
-// Kills it, and returns the number that the process had.
+// Kills it, and returns the process id that it had.
 int child_stop(void);
 // Lets the child remove its unfinished files, and waits for it. Safe in a signal handler.
 void child_terminate(void);
@@ -58,6 +58,6 @@ size_t child_receive(void *message, size_t room);
 // The child's side: whether this process is one, at its start; what it is for; and its loop.
 bool child_is_this_process(void);
 ChildRole child_role(void);
-// Whoever is given this socket keeps the parent waiting, for a while, once the child is stopped.
+// A parent that stops its child waits a few seconds for all holders of this socket to close it.
 int child_socket_to_parent(void);
 Error *child_serve(Error *(*run)(char **arguments));

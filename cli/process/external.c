@@ -6,6 +6,7 @@
 #include "process/child.h"
 #include "process/guard.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -73,14 +74,22 @@ static Error *write_block(int file, Dense block) {
     return writer_commit(&writer);
 }
 
+static Error *start_failure(int cause) {
+    SCOPED(buffer_free) Buffer words = {0};
+    TRY(program_split(program.command_line, &words));
+    const bool was_searched_for = cause == ENOENT && !strchr(words.bytes, '/');
+    return error_new(ERROR_USAGE, "--program: cannot start %s: %s%s", words.bytes, strerror(cause),
+                     was_searched_for ? "; a name without a slash is looked for in PATH" : "");
+}
+
 static Error *run(void) {
     const ProgramEnd *end = &program.end;
     unlink(program.guard.paths[FILE_OUT]);
     trace_call("the program");
     TRY(guard_run(&program.guard, &program.end));
     if (end->start_error)
-        return error_new(ERROR_USAGE, "--program: cannot start it: %s", strerror(end->start_error));
-    const char *before_line = *end->last_line ? "; its last words: " : "";
+        return start_failure(end->start_error);
+    const char *before_line = *end->last_line ? "; the last line that it printed was: " : "";
     if (WIFSIGNALED(end->status))
         return error_new(ERROR_DIFFERENCE, "the program died: %s%s%s",
                          strsignal(WTERMSIG(end->status)), before_line, end->last_line);
@@ -99,7 +108,8 @@ static Error *read_entries(int64_t rows, int64_t columns, MatrixFile *file) {
     const bool lies_as_a_row = program.operation->operands[1].form == AS_DENSE && columns == 1 &&
                                header->row_count == 1 && header->column_count == rows;
     if (!lies_as_a_row && (header->row_count != rows || header->column_count != columns))
-        return error_new(ERROR_INPUT, "it is %" PRId64 "x%" PRId64 ", not %" PRId64 "x%" PRId64,
+        return error_new(ERROR_INPUT,
+                         "the shape is %" PRId64 "x%" PRId64 ", but should be %" PRId64 "x%" PRId64,
                          header->row_count, header->column_count, rows, columns);
     TRY(file_enumerate(file));
     TRY(file_fold(&program.settings, file));
@@ -112,7 +122,7 @@ static Error *blame(Error *error) {
         return error;
     const char *path = program.guard.paths[FILE_OUT], *message = error->message;
     const bool names_it = strncmp(message, path, strlen(path)) == 0;
-    return error_first(error_new(ERROR_DIFFERENCE, "the program's {out}%s%s", names_it ? "" : ": ",
+    return error_first(error_new(ERROR_DIFFERENCE, "{out}%s%s", names_it ? "" : ": ",
                                  message + (names_it ? strlen(path) : 0)),
                        error);
 }
@@ -188,8 +198,7 @@ static Error *run_plan(void *plan) {
     return NULL;
 }
 
-// A reordering keeps every bit, and the digits that tell floats apart need not give the same
-// double.
+// The result must have every bit, but a float's digits give those only when read as a float.
 static Error *run_for_reordering(int64_t rows, int64_t columns, ValueType type, MatrixFile *file) {
     TRY(run_for_entries(rows, columns, file));
     return type_is_single(type) ? blame(file_retype(file, type)) : NULL;

@@ -122,7 +122,7 @@ static int start_program(char *const *words, int output, pid_t *process) {
     return failure;
 }
 
-// Children that left the program's group become the guard's own, a generation at a time.
+// Descendants that left the program's group become the guard's children as their parents die.
 static void end_descendants(pid_t group) {
     kill(-group, SIGKILL);
     do {
@@ -191,7 +191,8 @@ static int remove_entry(const char *path, UNUSED const struct stat *status, UNUS
     return 0;
 }
 
-// No signal but SIGKILL reaches it, and it is in no group that the command's own could be sent to.
+// The guard must outlive the command, so it blocks all signals and leaves the command's group.
+// Returns a descriptor that tells of its children's deaths.
 static int detach(void) {
     sigset_t signals;
     sigfillset(&signals);

@@ -72,8 +72,8 @@ static inline bool outcome_is_fault(const Outcome *outcome) {
 
 typedef struct {
     char **arguments;
-    ChildRole role; // CHILD_CHECKS or CHILD_TIMINGS
-    bool briefed;   // the child is within this command line
+    ChildRole role;   // CHILD_CHECKS or CHILD_TIMINGS
+    bool has_command; // the child is running this command line, and waits for checks
     bool has_warned;
     char versions[MOST_LIBRARIES][VERSION_BYTES]; // as far as checks have told them
 } Worker;
@@ -85,7 +85,7 @@ typedef struct {
 
 ContenderName contender_name(const Options *options, const Worker *worker, Contender contender);
 
-// The keys that tell such a library: its file and its version. For other back ends there are none.
+// The file and the version of a library that was named. For other back ends the object is empty.
 json_t *contender_json(const Options *options, const Worker *worker, Contender contender);
 
 // A path that is too long is an error.
@@ -98,8 +98,13 @@ Error *worker_run(Worker *worker, Check check, double seconds, Outcome *outcome)
 // Leaves the child, and its CUDA, ready for another command line.
 void worker_dismiss(Worker *worker);
 
-// The outcome's message, with the call that it is about where that tells more.
-Error *outcome_error(const Outcome *outcome);
+// Its kind, as tables and JSON spell that.
+const char *outcome_name(const Outcome *outcome);
 
-// The child's side.
-Error *worker_serve(const Operation *operation, const Options *options);
+typedef struct {
+    char text[sizeof((Outcome){0}.message) + TRACE_NAME_BYTES + 16];
+} OutcomeText;
+
+// Each gives the message, after the call that a fault happened in unless the message names that.
+OutcomeText outcome_text(const Outcome *outcome);
+Error *outcome_error(const Outcome *outcome);

@@ -8,12 +8,20 @@
 #include "output/messages.h"
 
 #include <argz.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
+static bool was_emptied(int descriptor) {
+    struct stat status;
+    return fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0 &&
+           !(fcntl(descriptor, F_GETFL) & O_APPEND);
+}
+
 Error *batch_open(const Options *options, Batch *batch) {
     batch->options = options;
+    batch->output_was_emptied = was_emptied(STDOUT_FILENO);
     TRY(inputs_find(options, &batch->inputs));
     TRY(log_read(options->batch.log, &batch->log));
     TRY(history_open(options, &batch->log, &batch->history));
@@ -37,7 +45,7 @@ static Error *add_to_log(const Batch *batch, const BatchJob *job, const JobResul
     return NULL;
 }
 
-// A job in place whose result took its name, just before the batch was killed, now gets its line.
+// Logs a job in place that replaced its input just before the batch was killed.
 static Error *recover(const Batch *batch, const BatchJob *job, bool *done) {
     TRY(intent_was_fulfilled(job, OUTPUT_MAIN, done));
     if (!*done)
@@ -66,6 +74,7 @@ Error *batch_next(Batch *batch, BatchJob *job) {
             return NULL;
         TRY(job_make(batch->options, inputs_at(&batch->inputs, batch->next++), job));
         TRY(is_done(batch, job, &done));
+        batch->unprinted += done && !job->outputs[OUTPUT_MAIN];
     }
     // Results on the terminal show how far it has come, and a progress line would run into them.
     if (!job->outputs[OUTPUT_MAIN] && isatty(STDOUT_FILENO))
@@ -106,10 +115,15 @@ Error *batch_conclude(const Batch *batch) {
                      batch->failed ? batch->failed : batch->done, inputs_count(&batch->inputs),
                      batch->failed ? "failed" : "done"));
     if (batch->skipped)
-        TRY(buffer_print(&summary, "; %" PRId64 " skipped, as done before", batch->skipped));
+        TRY(buffer_print(&summary, "; %" PRId64 " skipped, which the log shows as done",
+                         batch->skipped));
     if (batch->inputs.companions)
-        TRY(buffer_print(&summary, "; NAME_* files left out beside a NAME/NAME.mtx: %" PRId64,
+        TRY(buffer_print(&summary, "; SuiteSparse companion files (NAME_*) left out: %" PRId64,
                          batch->inputs.companions));
+    if (batch->unprinted && batch->output_was_emptied)
+        batch->options->settings.observer->warn(
+            "skipped jobs do not print their results again, so the file on standard output lacks "
+            "them; resume with >> in place of >, or leave out --resume to run them again");
     const Buffer failures = batch->failures;
     for (const char *line = NULL; (line = argz_next(failures.bytes, failures.length, line));)
         message_line("%s", line);
@@ -158,10 +172,11 @@ const Command batch_command = {
     .arguments = "PATH... -- COMMAND ARGS...",
     .summary = "run a command on each matrix of a collection",
     .example = "spgpu batch collection/ --log log.jsonl -- sort {} -o sorted/{path}.mtx",
-    .details = "Folders are searched for .mtx, .mm, .npz and .tar files, packed or not. In ARGS:\n"
-               "  {}                     the file\n"
-               "  {name}                 its name without endings\n"
-               "  {path}                 the same, with its folders below PATH\n",
+    .details = "A PATH is a file, or a folder to search for .mtx, .mm, .npz and .tar files,\n"
+               "compressed or not. In ARGS, these stand for each file:\n"
+               "  {}                     its path\n"
+               "  {name}                 its name, without folders or extensions\n"
+               "  {path}                 its path below PATH, without extensions\n",
     .scope = FOR_BATCH,
     .output = WRITES_TEXT,
     .settle = settle,

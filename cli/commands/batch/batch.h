@@ -9,7 +9,9 @@ typedef struct {
     Log log;
     History history;
     int64_t next, done, skipped, failed;
-    Buffer failures; // a line for each, ended by NUL
+    int64_t unprinted;       // skipped jobs whose results go to standard output
+    bool output_was_emptied; // standard output is a file that the shell's > has just emptied
+    Buffer failures;         // a line for each, ended by NUL
 } Batch;
 
 // Finds the files, and refuses what is wrong before any job starts.

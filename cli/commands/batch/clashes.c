@@ -74,7 +74,9 @@ static Error *refuse(void *context, const Claim *writer, const Claim *other) {
                          other->place);
     const char *second = inputs_at(inputs, other->job)->path;
     if (writer->job == THE_LOG)
-        return error_new(ERROR_USAGE, "the log is also a file of the job for %s", second);
+        return error_new(ERROR_USAGE,
+                         "the job for %s would read or write the log; give the log another name",
+                         second);
     const char *first = inputs_at(inputs, writer->job)->path;
     if (other->use == WRITTEN)
         return error_new(ERROR_USAGE,

@@ -73,12 +73,13 @@ Error *job_make(const Options *batch, const Input *input, BatchJob *job) {
     for (char **word = batch->words + batch->words_before_dashes; *word; word++)
         TRY(append_word(line, *word, input));
     TRY(job_read(job));
-    // Its words are split after the names are put in, so a name there would not stay text.
+    // --program is split into words later, which would break up a name with blanks or quotes.
     bool is_as_typed = !job->options.program;
     for (char **word = batch->words + batch->words_before_dashes; *word && !is_as_typed; word++)
         is_as_typed = strstr(*word, job->options.program);
     return is_as_typed ? NULL
-                       : error_new(ERROR_USAGE, "--program cannot take {}, {name} or {path}");
+                       : error_new(ERROR_USAGE, "--program cannot take {}, {name} or {path}; it "
+                                                "gets the operands as {A} and {B}");
 }
 
 static Error *hash_place(uint64_t *hash, const char *path) {

@@ -141,7 +141,10 @@ static Error *take_result(const Lanes *lanes, Lane *lane) {
     if (TEMP_FAILURE_RETRY(recv(lane->socket, &result, sizeof result, 0)) != sizeof result) {
         // Its job may have replaced its input by then, which only a later --resume can tell.
         if (lane->job.in_place)
-            return error_new(ERROR_MACHINE, "%s: the process that ran it died", lane->job.input);
+            return error_new(ERROR_MACHINE,
+                             "%s: the process that ran its job died, perhaps after replacing the "
+                             "file; --resume goes on safely",
+                             lane->job.input);
         result = (JobResult){command_end_of(error_new(ERROR_MACHINE, "the process died"))};
         stop_lane(lane);
     }

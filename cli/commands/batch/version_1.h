@@ -1,4 +1,4 @@
-// Reads the lines that have no "version". They say nothing of the files, and their key is another.
+// Reads the lines that have no "version". They list no files, and compute their key differently.
 #pragma once
 
 #include "commands/batch/job.h"

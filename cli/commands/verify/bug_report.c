@@ -13,7 +13,7 @@
 #include <inttypes.h>
 #include <libgen.h>
 
-// The vector that a check makes for itself is only known later, and is looked at then.
+// Whether a check makes a vector of its own is known only later; make_test_case then asks again.
 Error *bug_report_prepare(const Options *options) {
     const char *const *files = options->request.files;
     const char *names[INPUT_ROLES] = {NULL};
@@ -31,12 +31,12 @@ static bool lacks_algorithm(const Outcome *outcome) {
     return outcome->kind == OUTCOME_ABSENT && *outcome->version;
 }
 
-// A fault goes before a run, and the user's program before cuSPARSE, and that before our own.
+// The report is on a fault if there is one, or else on a case that ran. Among equals, the user's
+// program comes first, then cuSPARSE, and then our own back ends.
 static const Case *choose_case(const Survey *survey) {
     const Case *chosen = NULL;
     int best = -1;
-    for (int i = 0; i < survey->variants * survey->types; i++) {
-        const Case *tried = &survey->cases[i];
+    for (const Case *tried = survey->cases; tried < survey_end(survey); tried++) {
         const int rank =
             8 * outcome_is_fault(&tried->outcome) +
             4 * (tried->outcome.kind != OUTCOME_REFUSED && !lacks_algorithm(&tried->outcome)) +
@@ -151,13 +151,16 @@ static void print_shown(FILE *out, const Report *report) {
 static void print_versions(FILE *out, const Report *report) {
     const Survey *survey = report->survey;
     const char *fullest = "";
-    for (const Case *tried = survey->cases;
-         tried < survey->cases + (ptrdiff_t)survey->variants * survey->types; tried++)
+    for (const Case *tried = survey->cases; tried < survey_end(survey); tried++)
         if (tried->contender.library == report->shown.contender.library &&
             strlen(tried->outcome.machine) > strlen(fullest))
             fullest = tried->outcome.machine;
-    fprintf(out, "## Versions\n\n- spgpu %s\n- %s\n\n", SPGPU_VERSION,
-            *fullest ? fullest : "No GPU was used, so nothing was run on cuSPARSE.");
+    fputs("## Versions\n\n- spgpu " SPGPU_VERSION "\n", out);
+    if (*fullest)
+        fprintf(out, "- %s\n", fullest);
+    else if (report->shown.contender.backend != PROGRAM_BACKEND) // which may have used one
+        fputs("- No GPU was used, so nothing was run on cuSPARSE.\n", out);
+    fputc('\n', out);
 }
 
 // A library that was named takes the place of the toolkit's, when linking and when running.
@@ -204,14 +207,19 @@ static void print_report(FILE *out, const Report *report) {
                               &report->test_case.matrices[report->test_case.of_role[role]].coo);
     fputs("\nThe entries are in the order in which the back end gets them.", out);
     if (outcome_is_fault(outcome)) {
-        fprintf(out, " Of the %" PRId64 " at first, %" PRId64 " are left, and give:\n",
-                report->entries_at_first, test_case_nnz(&report->test_case));
+        const int64_t left = test_case_nnz(&report->test_case);
+        fprintf(out,
+                " Of the %" PRId64 " at first, %" PRId64
+                " %s left\nafter shrinking. On these inputs, the check gives:\n",
+                report->entries_at_first, left, left == 1 ? "is" : "are");
         print_fenced(out, print_shown, report);
     } else {
         fputs("\n\n", out);
     }
     if (!has_repro(report)) {
-        fputs("## To reproduce\n\nThis checks the inputs of this folder again:\n", out);
+        fputs("## To reproduce\n\nRun from where the first command was, this checks the inputs of "
+              "this folder again:\n",
+              out);
         print_fenced(out, print_rerun, report);
         return;
     }

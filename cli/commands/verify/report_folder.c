@@ -18,19 +18,20 @@ Path report_path(const Options *options, const char *name) {
     return path;
 }
 
+// Up to the noun's ending, which a later report need not know.
 static void spell_listing(char line[LINE_BYTES], const char *name, int64_t rows, int64_t columns,
                           int64_t entries) {
-    snprintf(line, LINE_BYTES, "- `%s`: %" PRId64 " x %" PRId64 ", %" PRId64 " entries\n", name,
-             rows, columns, entries);
+    snprintf(line, LINE_BYTES, "- `%s`: %" PRId64 " x %" PRId64 ", %" PRId64 " entr", name, rows,
+             columns, entries);
 }
 
 void report_list_input(FILE *out, const char *name, const Coo *entries) {
     char line[LINE_BYTES];
     spell_listing(line, name, entries->row_count, entries->column_count, entries->nnz);
-    fputs(line, out);
+    fprintf(out, "%s%s\n", line, entries->nnz == 1 ? "y" : "ies");
 }
 
-// Whether the folder holds a report, and that has a line which starts so.
+// Whether the folder holds a report with a line that begins with `start`.
 static bool report_has(const Options *options, const char *start) {
     SCOPED(close_file) FILE *file = fopen(report_path(options, "report.md").text, "re");
     char line[LINE_BYTES];

@@ -58,7 +58,7 @@ static void drop_inapt_variants(Survey *survey) {
     survey->variants = kept;
 }
 
-// Where one back end has a right answer, having none is another's failure and not the problem's.
+// If one back end is right, the problem has an answer, so another that finds none has failed.
 static void fault_missing_answers(const Survey *survey, int type) {
     bool answered = false;
     for (int variant = 0; variant < survey->variants; variant++)
@@ -114,28 +114,4 @@ Error *survey_run(Survey *survey) {
 void survey_free(Survey *survey) {
     worker_dismiss(&survey->worker);
     free(survey->cases);
-}
-
-static bool ever_ran(const Survey *survey, Contender contender) {
-    for (int i = 0; i < survey->variants * survey->types; i++)
-        if (!memcmp(&survey->cases[i].contender, &contender, sizeof contender) &&
-            survey->cases[i].outcome.kind < OUTCOME_ABSENT)
-            return true;
-    return false;
-}
-
-Error *survey_conclusion(const Survey *survey) {
-    int faults = 0, undecided = 0;
-    for (int i = 0; i < survey->variants * survey->types; i++) {
-        const Outcome *outcome = &survey->cases[i].outcome;
-        const Contender contender = survey->cases[i].contender;
-        if (outcome->kind == OUTCOME_ABSENT && contender_was_named(survey->options, contender) &&
-            !ever_ran(survey, contender))
-            return outcome_error(outcome);
-        faults += outcome_is_fault(outcome);
-        undecided += outcome->kind == OUTCOME_UNDECIDED;
-    }
-    if (!faults)
-        return undecided ? undecided_error() : NULL;
-    return error_new(ERROR_DIFFERENCE, "%d %s failed", faults, faults == 1 ? "check" : "checks");
 }

@@ -23,8 +23,9 @@ typedef struct {
 Error *survey_run(Survey *survey);
 void survey_free(Survey *survey);
 
-// What the exit is to be.
-Error *survey_conclusion(const Survey *survey);
+static inline const Case *survey_end(const Survey *survey) {
+    return survey->cases + (ptrdiff_t)survey->variants * survey->types;
+}
 
 // Runs a case on these files. See worker_run for `seconds`.
 Error *survey_try(Survey *survey, const Case *tried, const char *const files[INPUT_ROLES],

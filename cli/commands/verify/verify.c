@@ -10,6 +10,7 @@
 #include "output/verdict.h"
 #include "process/child.h"
 #include "process/input_copies.h"
+#include "process/service.h"
 
 #include <inttypes.h>
 
@@ -34,10 +35,10 @@ static Error *verify_file(const Options *options, FILE *out) {
                            "sound", sound, "duplicates", (json_int_t)found.duplicates.count,
                            "forbidden_diagonal", (json_int_t)found.forbidden_diagonal.count));
     print_plain(out, input_name(path));
-    fprintf(out, " %s: %" PRId64 "x%" PRId64 ", %s %s, %" PRId64 " stored\n",
+    fprintf(out, " %s: %" PRId64 "x%" PRId64 ", %s %s, %" PRId64 " stored %s\n",
             sound ? "is sound" : "can be read, but has flaws", header->row_count,
             header->column_count, field_name(header->field), symmetry_name(header->symmetry),
-            header->stored);
+            header->stored, header->stored == 1 ? "entry" : "entries");
     for (unsigned quirk = 1; quirk <= header->quirks; quirk <<= 1)
         if (header->quirks & quirk)
             fprintf(out, "  %s\n", quirk_description(quirk));
@@ -73,7 +74,10 @@ static Error *report_on_file(const Options *options, const char *const *names, E
     }
     if (error || verdict_is_right(verdict))
         return error;
-    return verdict->faults ? error_new(ERROR_DIFFERENCE, "%s differs", result) : undecided_error();
+    if (!verdict->faults)
+        return undecided_error();
+    return error_new(ERROR_DIFFERENCE, "%s differs from %s", result,
+                     options->wrapped ? "the reference" : input_name(names[ROLE_A]));
 }
 
 static Error *judge_file(const Options *options, const Settings *settings, Verdict *verdict) {
@@ -82,7 +86,8 @@ static Error *judge_file(const Options *options, const Settings *settings, Verdi
     return operation_judge(options->wrapped->operation, settings, &options->request, verdict);
 }
 
-// It takes complex single precision only if the real one cannot hold the files.
+// Programs often compute in single precision without saying so. Type c is tried only if s cannot
+// hold the files.
 static void try_in_single(const Options *options, Verdict *verdict) {
     Settings settings = options->settings;
     if (!verdict->faults || (settings.type != TYPE_UNCHOSEN && type_is_single(settings.type)))
@@ -133,7 +138,7 @@ static Error *verify_answers(Options *options, FILE *out) {
 
 static Error *run(Options *options) {
     if (child_role() == CHILD_CHECKS)
-        return worker_serve(options->wrapped->operation, options);
+        return service_run(options->wrapped->operation, options);
     SCOPED(page_close) Page page = {0};
     TRY(page_open(&page));
     const bool is_one_file = !options->wrapped && options->word_count == 2;
@@ -148,13 +153,14 @@ static Error *settle_files(Options *options) {
     TRY(options_settle(options, "verify", FOR_VERIFY, true));
     TRY(options_refuse(
         options, (const char *[]){"result", "as-is", "repro", "timeout", "program", "strict", NULL},
-        "files alone"));
+        "a check of files, which runs no operation"));
     if (options->settings.type == TYPE_EACH || options->word_count < 2)
         return command_usage_error(&verify_command);
     options->request.is_checked = true;
     options->request.files[ROLE_A] = options->words[options->word_count - 1];
     if (options->word_count == 2)
-        return options_refuse(options, (const char *[]){"rtol", "atol", NULL}, "one file");
+        return options_refuse(options, (const char *[]){"rtol", "atol", NULL},
+                              "a check of one file");
     options->request.files[ROLE_RESULT] = options->words[1];
     return NULL;
 }
@@ -182,12 +188,13 @@ static Error *settle(Options *options) {
 const Command verify_command = {
     .name = "verify",
     .arguments = "A | X Y | OP ARGS...",
-    .summary = "check a file, two files against each other, or an operation",
+    .summary = "check a file, compare two files, or check an operation",
     .example = "spgpu verify spgemm A.mtx B.mtx --type all --repro report/",
-    .details = "  A                      is the file sound?\n"
-               "  X Y                    is X the same matrix as Y?\n"
-               "  OP ARGS...             is each back end's answer within the rounding bound?\n"
-               "                         --type all takes each type that fits\n",
+    .details = "  verify A               check that a file is well formed\n"
+               "  verify X Y             check that two files hold the same matrix\n"
+               "  verify OP ARGS...      check each back end's answer against a reference\n"
+               "OP is spgemm, spmv, add, sort, transpose or trsv, and takes its own options.\n"
+               "--type all checks it in each type that can hold the operands.\n",
     .scope = FOR_VERIFY,
     .output = WRITES_TEXT,
     .settle = settle,
