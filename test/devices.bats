@@ -9,10 +9,15 @@ ones() {
     yes 1 | head -n $(($1 * $2)) || true
 }
 
+# corner N: N x N ones in a sparse matrix ten times as wide. The CPU is too quick at dense operands.
+corner() {
+    ones "$1" "$1" | spgpu convert - --layout coordinate | sed "2s/.*/${1}0 ${1}0 $(($1 * $1))/"
+}
+
 @test "auto takes the GPU only for a job that repays its start, and the CPU if there is none or B does not fit" {
     spgpu gen mesh --rows 2000 -o small.mtx
     [[ $(spgpu-faulty spgemm small.mtx small.mtx --count -v 2>&1) == *'back end: cpu'* ]]
-    ones 620 620 >a.mtx
+    corner 620 >a.mtx
     job=(spgemm a.mtx a.mtx --count -v --threads 1)
     [[ $(spgpu-faulty "${job[@]}" 2>&1) == *'back end: gpu'*384400* ]]
     [[ $(SPGPU_DEVICE_BYTES=1000 spgpu-faulty "${job[@]}" 2>&1) == *'B does not fit'*'back end: cpu'*384400* ]]
@@ -20,7 +25,7 @@ ones() {
 }
 
 @test "auto takes the GPU for a large product with a small answer, unless the card is slow at its type" {
-    ones 1000 1000 >a.mtx
+    corner 1000 >a.mtx
     job=(spgemm a.mtx a.mtx -v --threads 1 --top 1 --count)
     [[ $(spgpu-faulty "${job[@]}" 2>&1) == *'back end: gpu'* ]]
     export SPGPU_DOUBLE_SECONDS=1e-8
@@ -36,10 +41,10 @@ falls_back() {
 }
 
 @test "auto fails in nothing that the CPU can do, and a back end that is named does" {
-    spgpu gen dense --rows 620 --cols 620 -o a.npy
-    falls_back SPGPU_DEVICE_FAILS spgemm a.npy a.npy
-    falls_back SPGPU_FAILS_MIDWAY spgemm a.npy a.npy --memory 1M
-    SPGPU_DEVICE_FAILS=1 fails 5 planted spgpu-faulty spgemm a.npy a.npy --backend gpu
+    corner 620 >a.mtx
+    falls_back SPGPU_DEVICE_FAILS spgemm a.mtx a.mtx
+    falls_back SPGPU_FAILS_MIDWAY spgemm a.mtx a.mtx --memory 1M
+    SPGPU_DEVICE_FAILS=1 fails 5 planted spgpu-faulty spgemm a.mtx a.mtx --backend gpu
     spgpu gen mesh --rows 2.7M --shuffle all --type s -o large.npz
     falls_back SPGPU_DEVICE_FAILS sort large.npz
     spgpu sort large.npz -o sorted.npz
@@ -47,7 +52,7 @@ falls_back() {
 }
 
 @test "in a batch, jobs that are each too small for the GPU pay for its start together" {
-    mkdir c && ones 400 400 | tee c/{1..4}.mtx >/dev/null
+    mkdir c && corner 400 | tee c/{1..4}.mtx >/dev/null
     [[ $(spgpu-faulty batch c --threads 1 -- spgemm {} {} --count -v 2>&1 | grep -o 'end: ...' | uniq | xargs) == 'end: cpu end: gpu' ]]
 }
 
