@@ -135,8 +135,8 @@ __global__ void LAUNCH_BOUNDS(BUCKET_THREADS, BUCKET_BLOCKS_PER_SM)
         shared.starts[i] = 0;
     if (has_failed(buckets.trouble))
         return;
-    int2 keys[BUCKET_ITEMS]; // a column of the bucket, and later its place there above that; and a
-                             // row
+    // x is a column, and later has the entry's place in that column above it. y is a row.
+    int2 keys[BUCKET_ITEMS];
 #pragma unroll
     for (int i = 0; i < BUCKET_ITEMS; i++)
         if (i * BUCKET_THREADS < count)
@@ -179,14 +179,25 @@ __global__ void LAUNCH_BOUNDS(BUCKET_THREADS, BUCKET_BLOCKS_PER_SM)
 }
 
 // A warp takes 32 neighbouring entries, and counts the buckets that they go to. A bucket that many
-// warps meet is likely to overflow.
-__global__ void sample_buckets(Csr matrix, unsigned width, int most_visits, int *visits,
+// warps meet is likely to overflow. Any warps after the first SAMPLED_WARPS take one stretch in the
+// middle, which in a band shows how full some buckets really get.
+__global__ void sample_buckets(Csr matrix, unsigned width, int most_visits, BucketTally *tallies,
                                BucketSample *sample) {
+    let_next_kernel_start();
+    const int64_t in_stretch = thread_in_grid() - SAMPLED_WARPS * WARP;
     const int64_t entry =
-        (matrix.nnz - WARP) / SAMPLED_WARPS * (thread_in_grid() / WARP) + lane_id();
+        in_stretch >= 0
+            ? matrix.nnz / 2 + in_stretch
+            : (matrix.nnz - WARP) / SAMPLED_WARPS * (thread_in_grid() / WARP) + lane_id();
     const unsigned bucket = matrix.columns[entry] / width;
-    const bool leads = !(__match_any_sync(ALL_LANES, bucket) & lower_lanes());
-    if (leads && atomicAdd(&visits[bucket], 1) == most_visits)
+    const unsigned peers = __match_any_sync(ALL_LANES, bucket);
+    const bool leads = !(peers & lower_lanes());
+    if (in_stretch >= 0) {
+        if (leads && atomicAdd(&tallies[bucket].entries, __popc(peers)) > CAPACITY - CAPACITY / 8)
+            sample->is_skewed = 1;
+        return;
+    }
+    if (leads && atomicAdd(&tallies[bucket].visits, 1) == most_visits)
         sample->is_skewed = 1;
     const int buckets = __syncthreads_count(leads);
     if (threadIdx.x == 0)
@@ -208,11 +219,14 @@ int64_t bucket_count(const Csr &matrix) {
     return divide_up(columns, bucket_width(matrix));
 }
 
-Error *sample_for_buckets(const Csr &matrix, int *visits, BucketSample *sample) {
+Error *sample_for_buckets(const Csr &matrix, BucketTally *tallies, BucketSample *sample) {
+    static_assert(2 * STRETCH_ENTRIES <= BUCKETS_LEAST_NNZ);
+    const int64_t width = bucket_width(matrix);
     const int64_t most_visits =
         SKEWED_VISITS + 2LL * SAMPLED_WARPS * MOST_BUCKETS_PER_WARP / bucket_count(matrix);
-    return launch(sample_buckets, item_grid(int64_t(SAMPLED_WARPS) * WARP), matrix,
-                  unsigned(bucket_width(matrix)), int(most_visits), visits, sample);
+    const int64_t entries = SAMPLED_WARPS * WARP + (width <= NARROW_BUCKET ? STRETCH_ENTRIES : 0);
+    return launch(sample_buckets, item_grid(entries), matrix, unsigned(width), int(most_visits),
+                  tallies, sample);
 }
 
 bool buckets_suit(BucketSample sample) {

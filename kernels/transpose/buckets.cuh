@@ -21,8 +21,12 @@ struct BucketSample {
     int visits, is_skewed;
 };
 
-// The sample and a counter for each bucket are on the device, and start as zeros.
-Error *sample_for_buckets(const Csr &matrix, int *visits, BucketSample *sample);
+struct BucketTally {
+    int visits, entries;
+};
+
+// The sample and a tally for each bucket are on the device, and start as zeros.
+Error *sample_for_buckets(const Csr &matrix, BucketTally *tallies, BucketSample *sample);
 bool buckets_suit(BucketSample sample);
 
 // Waits for the device. Unless it is `done`, the result holds anything.

@@ -20,15 +20,17 @@ namespace {
 
 // Looks for the mirror of one entry in each of a few rows, to rule most patterns out cheaply.
 __global__ void sample_mirrors(Csr matrix, int *unsymmetric) {
+    let_next_kernel_start();
     const int row = int(thread_in_grid() * matrix.row_count / MIRROR_SAMPLED_ROWS);
     const int64_t start = matrix.offsets[row], length = matrix.offsets[row + 1] - start;
-    if (!length)
-        return;
-    const int column = matrix.columns[start + threadIdx.x % length];
-    const int64_t end = matrix.offsets[column + 1];
-    const int64_t mirror = lower_bound(matrix.columns, matrix.offsets[column], end, row);
-    if (mirror == end || matrix.columns[mirror] != row)
-        *unsymmetric = 1;
+    if (length) {
+        const int column = matrix.columns[start + threadIdx.x % length];
+        const int64_t end = matrix.offsets[column + 1];
+        const int64_t mirror = lower_bound(matrix.columns, matrix.offsets[column], end, row);
+        if (mirror == end || matrix.columns[mirror] != row)
+            *unsymmetric = 1;
+    }
+    wait_for_earlier_kernel(); // so that whatever waits for this one waits for that too
 }
 
 // Gives each entry the value of its mirror, if every entry has one and every row strictly rises.
@@ -36,6 +38,7 @@ template <typename Opaque>
 __global__ void LAUNCH_BOUNDS(TILE_THREADS, MIRROR_BLOCKS_PER_SM)
     swap_mirrors(Csr matrix, Csr transposed, volatile int *unsymmetric) {
     __shared__ int scratch[TILE_ENTRIES];
+    wait_for_earlier_kernel();
     // One thread reads the flag, so that the whole block leaves or stays for the barriers.
     if (__syncthreads_or(threadIdx.x == 0 && *unsymmetric))
         return;
@@ -94,11 +97,15 @@ struct Survey {
     BucketSample buckets;
 };
 
-Error *try_symmetric_pattern(const Csr &matrix, const Csr &transposed, int *unsymmetric) {
-    TRY(launch(sample_mirrors, {MIRROR_SAMPLED_ROWS / WARP, WARP}, matrix, unsymmetric));
+// The sample may run beside the buckets' own, if that was launched just before.
+Error *try_symmetric_pattern(const Csr &matrix, const Csr &transposed, bool follows_sample,
+                             int *unsymmetric) {
+    Grid sample = {MIRROR_SAMPLED_ROWS / WARP, WARP}, tiles = tile_grid(matrix.nnz);
+    sample.starts_early = follows_sample;
+    tiles.starts_early = true;
+    TRY(launch(sample_mirrors, sample, matrix, unsymmetric));
     return with_opaque(matrix.type, [&](auto opaque) {
-        return launch(swap_mirrors<decltype(opaque)>, tile_grid(matrix.nnz), matrix, transposed,
-                      unsymmetric);
+        return launch(swap_mirrors<decltype(opaque)>, tiles, matrix, transposed, unsymmetric);
     });
 }
 
@@ -107,14 +114,14 @@ Error *try_shortcuts(const Csr &matrix, const Csr &transposed, bool *done) {
     const int64_t buckets = bucket_count(matrix);
     if (!matrix.nnz || (!is_square && !buckets))
         return nullptr;
-    constexpr int SURVEY_WORDS = sizeof(Survey) / sizeof(int);
-    DeviceArray<int> zeroed; // one array, so that one call clears it
-    TRY(zeroed.allocate_zeroed(SURVEY_WORDS + buckets));
+    DeviceArray<char> zeroed; // one array, so that one call clears it
+    TRY(zeroed.allocate_zeroed(sizeof(Survey) + buckets * sizeof(BucketTally)));
     Survey survey, *const on_device = reinterpret_cast<Survey *>(zeroed.get());
-    if (is_square)
-        TRY(try_symmetric_pattern(matrix, transposed, &on_device->unsymmetric));
     if (buckets)
-        TRY(sample_for_buckets(matrix, zeroed.get() + SURVEY_WORDS, &on_device->buckets));
+        TRY(sample_for_buckets(matrix, reinterpret_cast<BucketTally *>(on_device + 1),
+                               &on_device->buckets));
+    if (is_square)
+        TRY(try_symmetric_pattern(matrix, transposed, buckets, &on_device->unsymmetric));
     TRY(fetch(&survey, on_device));
     *done = is_square && !survey.unsymmetric;
     return *done || !buckets_suit(survey.buckets) ? nullptr

@@ -26,4 +26,7 @@ constexpr int BUCKETS_MOST_MEAN_LENGTH = 128;
 constexpr int BUCKETS_LEAST_NNZ = 1 << 21;
 // So many warps sample the entries. Theirs may go to so many buckets on average, and a bucket may
 // be met by so many more of them than twice its share. Estimates.
-constexpr int SAMPLED_WARPS = 4096, MOST_BUCKETS_PER_WARP = 10, SKEWED_VISITS = 8;
+constexpr int SAMPLED_WARPS = 1024, MOST_BUCKETS_PER_WARP = 10, SKEWED_VISITS = 8;
+// Buckets of at most so many columns fill unevenly, so a stretch of so many entries is counted too.
+// Estimates.
+constexpr int NARROW_BUCKET = 64, STRETCH_ENTRIES = 1 << 17;
