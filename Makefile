@@ -198,8 +198,8 @@ $(PROGRAMS) $(BUILD)/fuzzer:
 	$(Q)$(CXX) $(LINK_FLAGS) $^ $(LIBRARIES) $(LDLIBS) -o $@
 
 # The cusparse back end uses these too, so they get PTX that every card of this toolkit can compile.
-$(call objects_of,kernels/stages/*.cu $(addprefix kernels/primitives/,indices.cu compaction.cu \
-	device_wide.cu)): private CUDA_FLAGS += $(call ptx_for,$(firstword $(KNOWN_ARCHS)))
+$(call objects_of,kernels/runtime.cu kernels/stages/*.cu $(addprefix kernels/primitives/,indices.cu \
+	compaction.cu device_wide.cu)): private CUDA_FLAGS += $(call ptx_for,$(firstword $(KNOWN_ARCHS)))
 
 # The assembler includes these, so the compiler does not list them.
 $(call objects_of,cli/commands/verify/repro.c): \

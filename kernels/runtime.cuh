@@ -69,6 +69,10 @@ class DeviceArray {
             device_space.release(std::exchange(data, nullptr));
     }
 
+    void swap(DeviceArray &other) {
+        std::swap(data, other.data);
+    }
+
     T *get() const {
         return data;
     }
@@ -77,7 +81,19 @@ class DeviceArray {
     T *data = nullptr;
 };
 
-// Waits for the work that is queued. The few bytes that steer the next launch come the quick way.
+// The mailbox is pinned host memory for the few bytes that steer the next launch. A kernel that
+// writes them there itself saves a copy.
+constexpr size_t MAILBOX_BYTES = 256;
+void *mailbox_address();
+
+template <typename T>
+T *mailbox() {
+    static_assert(sizeof(T) <= MAILBOX_BYTES);
+    return static_cast<T *>(mailbox_address());
+}
+
+// Both wait for the work that is queued.
+Error *read_mailbox(void *host, size_t bytes);
 Error *fetch_bytes(void *host, const void *device, size_t bytes);
 
 template <typename T>
@@ -127,8 +143,9 @@ Error *launch(void (*kernel)(Parameters...), Grid grid, Arguments... arguments) 
     return cuda_error(cudaLaunchKernelEx(&config, kernel, arguments...), "a kernel launch");
 }
 
-// Lets kernels run side by side, so that one's last blocks do not hold up the rest. Each stream
-// starts after the work queued before `begin`; the default stream goes on after them all.
+// Lets kernels run side by side, so that one's last blocks do not hold up the rest. The first
+// stream is the default one. Each starts after the work queued before `begin`; the default stream
+// goes on after them all.
 class Fork {
   public:
     Error *begin();

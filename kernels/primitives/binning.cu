@@ -1,23 +1,30 @@
 // Binning is a counting sort of the rows by bin, in two launches of one kernel. The first counts
-// each bin's rows, and the second lists them.
+// each bin's rows, and the second lists them. A block that has all the rows does both at once.
 #include "primitives/binning.cuh"
 
 #include "primitives/collectives.cuh"
 
 namespace {
 
-// Adds the block's rows to `claimed`, bin by bin. Given the totals of such a pass, it also lists
-// the rows at the places that it claims. A warp makes one atomic addition for each bin that it
-// meets, in shared memory, and a block one for each in global memory.
-__global__ void __launch_bounds__(BINNING_THREADS)
-    bin_rows(const uint8_t *bin_of, int first, int end, const int *totals, int *claimed,
-             int *rows) {
+static_assert(MOST_BINS == WARP, "a lane takes a bin");
+
+struct BinningPass {
+    const int *totals; // of an earlier pass, if there was one
+    int *claimed;      // each bin's rows that blocks have come to so far; NULL for a lone block
+    int *rows;         // NULL if this pass only counts
+    int *posted;       // where the host reads the totals, if it does
+};
+
+// A warp makes one atomic addition for each bin that it meets, in shared memory, and a block one
+// for each in global memory.
+__global__ void __launch_bounds__(LONE_BLOCK_THREADS)
+    bin_rows(const uint8_t *bin_of, int first, int end, BinningPass pass) {
     __shared__ int counts[MOST_BINS];
-    const int64_t block_first = first + int64_t(blockIdx.x) * BINNING_THREADS * ITEMS;
+    const int64_t block_first = first + int64_t(blockIdx.x) * blockDim.x * ITEMS;
     int bin[ITEMS], place[ITEMS];
 #pragma unroll
     for (int i = 0; i < ITEMS; i++) {
-        const int64_t row = block_first + i * BINNING_THREADS + threadIdx.x;
+        const int64_t row = block_first + i * blockDim.x + threadIdx.x;
         bin[i] = row < end ? bin_of[row] % MOST_BINS : MOST_BINS;
     }
     if (threadIdx.x < MOST_BINS)
@@ -34,18 +41,22 @@ __global__ void __launch_bounds__(BINNING_THREADS)
     }
     __syncthreads();
     // Now counts[bin] is the block's number of rows in the bin, and place[i] is a row's place among
-    // them. The first warp turns each count into the start of the block's share of the list.
+    // them. The first warp turns each count into the start of the block's share of the list, or
+    // into -1 for a bin that is not listed.
     if (warp_id() == 0) {
-        const int total = totals && lane_id() < MOST_BINS ? totals[lane_id()] : 0;
+        const int own = counts[lane_id()];
+        const int total = pass.totals ? pass.totals[lane_id()] : own;
         const int start = team_inclusive_sum(total) - total;
-        if (lane_id() < MOST_BINS && counts[lane_id()])
-            counts[lane_id()] = start + atomicAdd(&claimed[lane_id()], counts[lane_id()]);
+        const int before = pass.claimed && own ? atomicAdd(&pass.claimed[lane_id()], own) : 0;
+        counts[lane_id()] = pass.rows && total ? start + before : -1;
+        if (pass.posted && blockIdx.x == 0)
+            pass.posted[lane_id()] = total;
     }
     __syncthreads();
 #pragma unroll
     for (int i = 0; i < ITEMS; i++)
-        if (totals && bin[i] < MOST_BINS && totals[bin[i]])
-            rows[counts[bin[i]] + place[i]] = int(block_first + i * BINNING_THREADS + threadIdx.x);
+        if (bin[i] < MOST_BINS && counts[bin[i]] >= 0)
+            pass.rows[counts[bin[i]] + place[i]] = int(block_first + i * blockDim.x + threadIdx.x);
 }
 
 } // namespace
@@ -61,14 +72,20 @@ void RowBins::set_starts(const BinCounts &counts) {
 
 Error *RowBins::build(const uint8_t *bin_of, int first, int end) {
     DeviceArray<BinCounts> device_counts;
-    BinCounts counts;
-    TRY(device_counts.allocate_zeroed(1));
     TRY(rows.allocate(end - first));
-    int *const totals = device_counts.get()->totals;
-    TRY(launch(bin_rows, binning_grid(end - first), bin_of, first, end, nullptr, totals, nullptr));
-    TRY(launch(bin_rows, binning_grid(end - first), bin_of, first, end, totals,
-               device_counts.get()->claimed, rows.get()));
-    TRY(fetch(counts.totals, totals, MOST_BINS));
+    BinningPass listing = {nullptr, nullptr, rows.get(), mailbox<BinCounts>()->totals};
+    Grid grid = {1, int(larger(divide_up(end - first, WARP * ITEMS), 1)) * WARP};
+    if (end - first > LONE_BLOCK_THREADS * ITEMS) {
+        TRY(device_counts.allocate_zeroed(1));
+        BinCounts *const on_device = device_counts.get();
+        grid = binning_grid(end - first);
+        TRY(launch(bin_rows, grid, bin_of, first, end, BinningPass{nullptr, on_device->totals}));
+        listing.totals = on_device->totals;
+        listing.claimed = on_device->claimed;
+    }
+    TRY(launch(bin_rows, grid, bin_of, first, end, listing));
+    BinCounts counts;
+    TRY(read_mailbox(counts.totals, sizeof counts.totals));
     set_starts(counts);
     return nullptr;
 }
@@ -79,6 +96,6 @@ Error *RowBins::build_counted(const uint8_t *bin_of, int row_count, BinCounts *d
     if (!starts[MOST_BINS])
         return nullptr;
     TRY(rows.allocate(starts[MOST_BINS]));
-    return launch(bin_rows, binning_grid(row_count), bin_of, 0, row_count, device_counts->totals,
-                  device_counts->claimed, rows.get());
+    return launch(bin_rows, binning_grid(row_count), bin_of, 0, row_count,
+                  BinningPass{device_counts->totals, device_counts->claimed, rows.get()});
 }

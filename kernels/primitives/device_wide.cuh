@@ -1,11 +1,17 @@
-// CUB's device-wide algorithms, compiled once.
+// Prefix sums and sorts over whole arrays. They are CUB's, compiled once.
 #pragma once
 
 #include "runtime.cuh"
 
-// Turns counts into offsets in place. The last count is not used.
-Error *exclusive_sum(int64_t *counts, int64_t length);
+// Turns counts into offsets in place. The last count is not used. To give the host the last offset
+// as `total`, it waits for the device.
+Error *exclusive_sum(int64_t *counts, int64_t length, int64_t *total = nullptr);
 
-// A stable sort by the low `bits` of the keys. The inputs stay as they are.
-Error *radix_sort(const uint64_t *keys, uint64_t *sorted_keys, const int64_t *values,
-                  int64_t *sorted_values, int64_t count, int bits);
+struct KeyedValues {
+    DeviceArray<uint64_t> keys;
+    DeviceArray<int64_t> values;
+
+    Error *allocate(int64_t count);
+    // A stable sort of the first `count` by the low `bits` of their keys. Both arrays may move.
+    Error *sort(int64_t count, int bits);
+};

@@ -5,9 +5,10 @@
 #include "primitives/binning.cuh"
 #include "primitives/nnz_split.cuh"
 
-// `packed` gets the shape and the offsets of the listed rows. The caller sets its nnz, which is the
-// last offset.
-Error *pack_rows(const Csr &matrix, RowList list, DeviceArray<int64_t> &offsets, Csr *packed);
+// `packed` gets the shape and the offsets of the listed rows. Its nnz is left to the caller, who
+// may ask for it, and so wait for the device.
+Error *pack_rows(const Csr &matrix, RowList list, DeviceArray<int64_t> &offsets, Csr *packed,
+                 int64_t *nnz = nullptr);
 
 struct PackedEntry {
     int64_t at;     // its place among the packed entries

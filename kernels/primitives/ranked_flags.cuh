@@ -44,8 +44,7 @@ class RankedFlags {
 
     // Once every flag is set or cleared. Waits for the device.
     Error *rank(int64_t *total) {
-        TRY(exclusive_sum(before.get(), word_count + 1));
-        return fetch(total, before.get() + word_count);
+        return exclusive_sum(before.get(), word_count + 1, total);
     }
 
   private:

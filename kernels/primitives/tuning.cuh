@@ -19,6 +19,9 @@ constexpr int TILE_THREADS = 256;
 
 // The block that bins rows. Estimate.
 constexpr int BINNING_THREADS = 256;
+// A block this large bins or sums all the rows of a small matrix by itself. Limit: CUDA has no
+// larger.
+constexpr int LONE_BLOCK_THREADS = 1024;
 
 // A thread lists the set bits in a slice of so many, so that dense words are shared among threads.
 // Estimate. Limit: the slice is read as a uint16_t.

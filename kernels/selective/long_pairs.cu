@@ -8,6 +8,7 @@
 // in order. Between two barriers only one warp touches a pair's sum.
 #include "primitives/collectives.cuh"
 #include "primitives/search.cuh"
+#include "primitives/shared_memory.cuh"
 #include "selective/masked.cuh"
 
 namespace {
@@ -104,8 +105,7 @@ DEVICE void stream_partner(const MaskedLaunch &work, const BlockMemory<Scalar> &
 template <typename Scalar>
 __global__ void __launch_bounds__(PAIR_THREADS)
     multiply_runs(const __grid_constant__ MaskedLaunch work, LongPairs pairs, int64_t pair_count) {
-    extern __shared__ __align__(16) char shared[];
-    auto &memory = *reinterpret_cast<BlockMemory<Scalar> *>(shared);
+    auto &memory = *reinterpret_cast<BlockMemory<Scalar> *>(dynamic_shared());
     const int64_t origin = int64_t(blockIdx.x) * PAIRS_PER_BLOCK;
     const int count = int(min(pair_count - origin, int64_t(PAIRS_PER_BLOCK))), own = threadIdx.x;
     const int64_t value = own < count ? pairs.values[origin + own] : 0;

@@ -145,25 +145,20 @@ Error *rows_that_fit(const int64_t *offsets, int64_t most_places, int *rows, int
 }
 
 Error *multiply_pairs(const MaskedLaunch &work) {
-    DeviceArray<uint64_t> keys, sorted_keys;
-    DeviceArray<int64_t> values, sorted_values;
+    KeyedValues pairs;
     DeviceArray<unsigned long long> device_count;
     int64_t count = 0;
-    TRY(keys.allocate(work.sums.nnz));
-    TRY(values.allocate(work.sums.nnz));
+    TRY(pairs.allocate(work.sums.nnz));
     TRY(device_count.allocate_zeroed(1));
     TRY(with_scalar(work.sums.type, [&](auto scalar) {
         return launch(multiply_short_pairs<decltype(scalar)>, tile_grid(work.sums.nnz), work,
-                      LongPairs{keys.get(), values.get(), device_count.get()});
+                      LongPairs{pairs.keys.get(), pairs.values.get(), device_count.get()});
     }));
     TRY(fetch(&count, reinterpret_cast<const int64_t *>(device_count.get())));
     if (!count)
         return nullptr;
-    TRY(sorted_keys.allocate(count));
-    TRY(sorted_values.allocate(count));
-    TRY(radix_sort(keys.get(), sorted_keys.get(), values.get(), sorted_values.get(), count,
-                   1 + bits_for(larger(work.lists[0].row_count, work.lists[1].row_count))));
-    return multiply_long_pairs(work, {sorted_keys.get(), sorted_values.get()}, count);
+    TRY(pairs.sort(count, 1 + bits_for(larger(work.lists[0].row_count, work.lists[1].row_count))));
+    return multiply_long_pairs(work, {pairs.keys.get(), pairs.values.get()}, count);
 }
 
 Error *compute_rows(void *handle, int32_t first, int32_t end, int64_t most_nnz, Csr *panel) {

@@ -70,8 +70,8 @@ __global__ void __launch_bounds__(TILE_THREADS)
         for (const SurveyTotals &part : of_warp)
             sum = {sum.products + part.products, sum.steps + part.steps,
                    sum.windowed_rows + part.windowed_rows};
-        atomicAdd(&totals->products,
-                  sum.products); // whole numbers, or estimates that steer no value
+        // The order of these additions may vary, but no value of the result depends on them.
+        atomicAdd(&totals->products, sum.products);
         atomicAdd(&totals->steps, sum.steps);
         atomicAdd(&totals->windowed_rows, sum.windowed_rows);
     }

@@ -17,12 +17,14 @@ __global__ void __launch_bounds__(TILE_THREADS)
 }
 
 template <typename Opaque>
-__global__ void permute_entries(Csr matrix, int64_t count, const int64_t *from, const int64_t *to,
-                                SortedEntries sorted) {
-    const int64_t at = thread_in_grid();
-    if (at < count)
-        store_entry(sorted, to[at], matrix.columns[from[at]],
-                    load_opaque<Opaque>(matrix.values, from[at]));
+__global__ void __launch_bounds__(TILE_THREADS)
+    permute_entries(Csr matrix, RowList list, Csr packed, const int64_t *sources,
+                    SortedEntries sorted) {
+    for_each_packed_entry(matrix, list, packed, [&](PackedEntry entry) {
+        const int64_t from = sources[entry.at];
+        store_entry(sorted, entry.source, matrix.columns[from],
+                    load_opaque<Opaque>(matrix.values, from));
+    });
 }
 
 } // namespace
@@ -30,22 +32,18 @@ __global__ void permute_entries(Csr matrix, int64_t count, const int64_t *from, 
 Error *sort_huge_rows(const Csr &matrix, RowList list, int64_t nnz, SortedEntries sorted) {
     if (!list.count)
         return nullptr;
-    DeviceArray<int64_t> offsets, places, sources;
-    DeviceArray<uint64_t> keys, sorted_keys;
-    TRY(places.allocate(nnz));
+    DeviceArray<int64_t> offsets;
+    KeyedValues sources;
     TRY(sources.allocate(nnz));
-    TRY(keys.allocate(nnz));
-    TRY(sorted_keys.allocate(nnz));
     Csr packed = {};
     TRY(pack_rows(matrix, list, offsets, &packed));
     packed.nnz = nnz;
     const int column_bits = std::max(bits_for(matrix.column_count), 1);
-    TRY(launch(make_keys, tile_grid(nnz), matrix, list, packed, column_bits, keys.get(),
-               places.get()));
-    TRY(radix_sort(keys.get(), sorted_keys.get(), places.get(), sources.get(), nnz,
-                   column_bits + bits_for(list.count)));
+    TRY(launch(make_keys, tile_grid(nnz), matrix, list, packed, column_bits, sources.keys.get(),
+               sources.values.get()));
+    TRY(sources.sort(nnz, column_bits + bits_for(list.count)));
     return with_opaque(matrix.type, [&](auto opaque) {
-        return launch(permute_entries<decltype(opaque)>, item_grid(nnz), matrix, nnz, sources.get(),
-                      places.get(), sorted);
+        return launch(permute_entries<decltype(opaque)>, tile_grid(nnz), matrix, list, packed,
+                      sources.values.get(), sorted);
     });
 }

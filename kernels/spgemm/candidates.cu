@@ -130,15 +130,16 @@ struct Settlement {
 };
 
 // A set of twins is settled along with its first row.
-DEVICE void settle_row(const DeviceFactors &factors, GroupedRows grouped, int row, int listed,
+DEVICE void settle_row(const DeviceFactors &factors, GroupedRows grouped, RowList list, int listed,
                        int value_bytes, Tables &tables, Settlement out) {
     const Csr &a = factors.a;
+    const int row = list.rows[listed];
     const TwinSet set(grouped.a_twins, row, a.row_count);
     if (set.before)
         return;
     const Candidate candidate = reinterpret_cast<const Candidate *>(out.row_nnz)[row];
     const int64_t products = candidate.products;
-    const bool suits_a_warp = a.row_count >= MANY_ROWS && products <= WARP_MOST_PRODUCTS &&
+    const bool suits_a_warp = list.count >= MANY_ROWS && products <= WARP_MOST_PRODUCTS &&
                               a.offsets[row + 1] - a.offsets[row] <= WARP_MOST_A_NNZ;
     Settled settled = {int(candidate.fallback)};
     bool is_saved = false;
@@ -168,8 +169,7 @@ __global__ void LAUNCH_BOUNDS(WARP_ROW_THREADS, SETTLE_BLOCKS_PER_SM)
                   end = min(first + WARPS * per_warp, int64_t(list.count));
 #pragma unroll 1
     for (int64_t listed = first + warp_id(); listed < end; listed += WARPS)
-        settle_row(factors, grouped, list.rows[listed], int(listed), value_bytes,
-                   of_warps[warp_id()], out);
+        settle_row(factors, grouped, list, int(listed), value_bytes, of_warps[warp_id()], out);
 }
 
 } // namespace

@@ -8,8 +8,8 @@
 
 namespace {
 
-// A team takes a row of B. Columns rise, so a group's are adjacent, and the lane on its first one
-// gathers it. A row that is longer than any clustered row of C is given up.
+// A team takes a row of B. Columns rise, so a group's are adjacent, and a prefix OR brings its mask
+// to the lane on its last one. A row that is longer than any clustered row of C is given up.
 __global__ void __launch_bounds__(WARP_ROW_THREADS) group_rows(Csr b, GroupedRows grouped) {
     const int64_t row = thread_in_grid() / GROUPING_LANES;
     const int lane = lane_id() % GROUPING_LANES;
@@ -19,16 +19,26 @@ __global__ void __launch_bounds__(WARP_ROW_THREADS) group_rows(Csr b, GroupedRow
     const int walked = length > CLUSTERED_MOST_COLUMNS ? 0 : length;
     const int *__restrict__ columns = b.columns + first;
     int count = 0;
+    unsigned unfinished = 0; // the mask of a group that goes on in the next step
     for (int at = lane; __any_sync(ALL_LANES, at < walked); at += GROUPING_LANES) {
-        ColumnGroup own = {at < walked ? columns[at] >> GROUP_BITS : -1, 0};
-        const bool opens = at < walked && (at == 0 || columns[at - 1] >> GROUP_BITS != own.group);
-        for (int next = at; opens && next < walked && columns[next] >> GROUP_BITS == own.group;
-             next++)
-            own.mask |= 1U << (columns[next] & 31);
-        const unsigned openers = __ballot_sync(ALL_LANES, opens) & team;
-        if (opens)
-            grouped.of_row(b, row)[count + __popc(openers & lower_lanes())] = own;
-        count += __popc(openers);
+        const int column = at < walked ? columns[at] : -1;
+        ColumnGroup own = {column >> GROUP_BITS, 1U << (column & 31) | (lane ? 0 : unfinished)};
+        const bool closes =
+            at < walked && (at + 1 == walked || columns[at + 1] >> GROUP_BITS != own.group);
+        const unsigned closers = __ballot_sync(ALL_LANES, closes) & team;
+        const unsigned earlier_closers = closers & lower_lanes();
+        const int earlier_in_group =
+            earlier_closers ? lane_id() - WARP + __clz(earlier_closers) : lane;
+#pragma unroll
+        for (int distance = 1; distance < GROUPING_LANES; distance *= 2) {
+            const unsigned earlier = __shfl_up_sync(ALL_LANES, own.mask, distance);
+            own.mask |= distance <= earlier_in_group ? earlier : 0;
+        }
+        if (closes)
+            grouped.of_row(b, row)[count + __popc(earlier_closers)] = own;
+        unfinished =
+            __shfl_sync(ALL_LANES, closes ? 0 : own.mask, GROUPING_LANES - 1, GROUPING_LANES);
+        count += __popc(closers);
     }
     if (lane == 0 && row < b.row_count)
         grouped.lengths[row] = walked == length ? count : CLUSTERED_MOST_GROUPS + 1;

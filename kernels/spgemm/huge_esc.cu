@@ -113,12 +113,10 @@ Error *HugeEsc::symbolic(const DeviceFactors &factors, RowList list, int64_t spa
     const int64_t most = smaller(HUGE_MOST_PRODUCTS, spare_bytes / HUGE_BYTES_PER_PRODUCT);
     if (!list.count || list.count > HUGE_MOST_ROWS)
         return nullptr;
-    DeviceArray<int64_t> offsets, sources, product_starts, origins, sorted_origins;
-    DeviceArray<uint64_t> unsorted_keys;
+    DeviceArray<int64_t> offsets, sources, product_starts;
     DeviceArray<int> listed;
     Csr packed = {};
-    TRY(pack_rows(factors.a, list, offsets, &packed));
-    TRY(fetch(&packed.nnz, offsets.get() + list.count));
+    TRY(pack_rows(factors.a, list, offsets, &packed, &packed.nnz));
     if (packed.nnz > most)
         return nullptr;
     TRY(listed.allocate(packed.nnz));
@@ -126,24 +124,19 @@ Error *HugeEsc::symbolic(const DeviceFactors &factors, RowList list, int64_t spa
     TRY(product_starts.allocate(packed.nnz + 1));
     const HugeEntries entries = {listed.get(), sources.get(), product_starts.get()};
     TRY(launch(list_entries, tile_grid(packed.nnz), factors, list, packed, entries));
-    TRY(exclusive_sum(entries.products, packed.nnz + 1));
     Csr by_entry = {int(packed.nnz), 0, 0, TYPE_PATTERN, entries.products};
-    TRY(fetch(&by_entry.nnz, entries.products + packed.nnz));
+    TRY(exclusive_sum(entries.products, packed.nnz + 1, &by_entry.nnz));
     const int64_t total = by_entry.nnz;
     if (total == 0 || total > most)
         return nullptr;
 
     column_bits = std::max(bits_for(factors.b.column_count), 1);
-    TRY(unsorted_keys.allocate(total));
-    TRY(keys.allocate(total));
+    KeyedValues origins;
     TRY(origins.allocate(total));
-    TRY(sorted_origins.allocate(total));
     TRY(launch(expand_products, tile_grid(total), factors, entries, by_entry, column_bits,
-               unsorted_keys.get(), origins.get()));
-    TRY(radix_sort(unsorted_keys.get(), keys.get(), origins.get(), sorted_origins.get(), total,
-                   column_bits + bits_for(list.count)));
-    unsorted_keys.release();
-    origins.release();
+               origins.keys.get(), origins.values.get()));
+    TRY(origins.sort(total, column_bits + bits_for(list.count)));
+    keys.swap(origins.keys);
     TRY(slots.allocate(total + 1));
     TRY(first_slots.allocate(list.count));
     TRY(rows.allocate(list.count));
@@ -152,7 +145,7 @@ Error *HugeEsc::symbolic(const DeviceFactors &factors, RowList list, int64_t spa
     TRY(with_scalar(factors.a.type, [&](auto scalar) {
         using Scalar = decltype(scalar);
         return launch(gather_factors<Scalar>, item_grid(total), factors, entries, total, keys.get(),
-                      sorted_origins.get(), reinterpret_cast<FactorPair<Scalar> *>(pairs.get()),
+                      origins.values.get(), reinterpret_cast<FactorPair<Scalar> *>(pairs.get()),
                       slots.get());
     }));
     TRY(exclusive_sum(slots.get(), total + 1));

@@ -22,8 +22,8 @@ struct alignas(8) ColumnGroup {
     unsigned mask;
 };
 
-// B's pattern as column groups. A twin is a row
-// with the same columns as the one before it. All are NULL where they were not worth finding.
+// B's pattern as column groups. A twin is a row with the same columns as the one before it. All are
+// NULL where they were not worth finding.
 struct GroupedRows {
     ColumnGroup *groups;
     int *lengths; // over CLUSTERED_MOST_GROUPS for a row that was given up

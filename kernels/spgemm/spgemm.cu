@@ -53,15 +53,14 @@ bool joins(RowList rows, int bin, const BinLaunch &work) {
                                 rows.count <= std::max(FEW_ROWS, work.list.count / FEW_ROWS_RATIO));
 }
 
-// Calls run(work) for the bins up to `last_bin` that have rows, on streams that run side by side.
-// They write to different rows. The slowest go first.
+// Calls run(work) for those of the bins that have rows, on the fork's streams. They write to
+// different rows. The slowest go first.
 template <typename Run>
-Error *for_each_launch(const SpgemmPlan &plan, const RowBins &bins, int last_bin, Run run) {
-    Fork fork;
-    TRY(fork.begin());
-    for (int bin = last_bin; bin > EMPTY; bin--) {
+Error *for_each_launch(const SpgemmPlan &plan, const RowBins &bins, int first_bin, int last_bin,
+                       Fork &fork, Run run) {
+    for (int bin = last_bin; bin >= first_bin; bin--) {
         BinLaunch work = {plan.factors, bins.of(bin), bin};
-        while (bin > EMPTY && joins(bins.of(bin - 1), bin - 1, work))
+        while (bin > first_bin && joins(bins.of(bin - 1), bin - 1, work))
             work.list = bins.of(--bin, work.bin);
         if (!work.list.count)
             continue;
@@ -81,7 +80,7 @@ bool take_spare(SpgemmPlan &plan, int64_t bytes) {
 Error *find_groups(SpgemmPlan &plan, int64_t candidates) {
     const Csr &a = plan.factors.a, &b = plan.factors.b;
     const int64_t group_count = b.nnz + b.row_count + 1;
-    if (a.row_count < MANY_ROWS || candidates < b.nnz / B_NNZ_PER_CANDIDATE ||
+    if (candidates < MANY_ROWS || candidates < b.nnz / B_NNZ_PER_CANDIDATE ||
         !take_spare(plan, group_count * sizeof(ColumnGroup) + b.row_count * sizeof(int)))
         return nullptr;
     TRY(plan.group_counts.allocate(b.row_count));
@@ -99,15 +98,40 @@ Error *find_groups(SpgemmPlan &plan, int64_t candidates) {
     return plan.saved_groups.allocate(candidates * SAVED_GROUPS);
 }
 
-// Settles the candidates, and bins the rows again. Afterwards no row is a CANDIDATE.
+Error *launch_symbolic(const SpgemmPlan &plan, int first_bin, int last_bin, Fork &fork) {
+    int64_t *const row_nnz = plan.offsets.get();
+    return for_each_launch(
+        plan, plan.all_rows, first_bin, last_bin, fork, [&](const BinLaunch &work) {
+            if (work.bin <= SHORT_LAST)
+                return symbolic_short_rows(work, row_nnz);
+            if (work.bin <= MEDIUM_LAST)
+                return symbolic_medium_rows(work, row_nnz);
+            return work.bin <= DENSE_LAST ? symbolic_dense_rows(work, plan.spans.get(), row_nnz)
+                                          : symbolic_long_rows(work, row_nnz);
+        });
+}
+
+// Afterwards no row is a CANDIDATE. A few candidates take much longer than the rest, so the short
+// rows, whose bins are final, have their symbolic phase meanwhile.
 Error *settle_candidates(SpgemmPlan &plan) {
-    const Csr &a = plan.factors.a;
-    const RowList candidates = plan.all_rows.of(CANDIDATE);
-    TRY(find_groups(plan, candidates.count));
-    TRY(plan.spans.allocate(a.row_count));
-    TRY(settle_candidate_rows({plan.factors, candidates}, plan.grouped(), plan.bin_of.get(),
-                              plan.offsets.get(), plan.spans.get()));
-    return plan.all_rows.build(plan.bin_of.get(), 0, plan.factors.a.row_count);
+    BinLaunch work = {plan.factors, plan.all_rows.of(CANDIDATE)};
+    Fork fork;
+    TRY(fork.begin());
+    TRY(fork.next(&work.stream));
+    TRY(find_groups(plan, work.list.count));
+    TRY(plan.spans.allocate(plan.factors.a.row_count));
+    TRY(settle_candidate_rows(work, plan.grouped(), plan.bin_of.get(), plan.offsets.get(),
+                              plan.spans.get()));
+    return launch_symbolic(plan, SHORT_FIRST, SHORT_LAST, fork);
+}
+
+// The rows that a warp takes have their nnz by now.
+Error *count_other_rows(SpgemmPlan &plan, int first_bin) {
+    TRY(plan.huge_rows.symbolic(plan.factors, plan.all_rows.of(HUGE_ROW), plan.spare_bytes,
+                                plan.offsets.get()));
+    Fork fork;
+    TRY(fork.begin());
+    return launch_symbolic(plan, first_bin, plan.huge_rows.taken() ? LONG : HUGE_ROW, fork);
 }
 
 Error *symbolic(const Csr *a, const Csr *b, SpgemmOptions options, void **handle, int64_t *nnz) {
@@ -119,23 +143,13 @@ Error *symbolic(const Csr *a, const Csr *b, SpgemmOptions options, void **handle
     int64_t *const row_nnz = plan->offsets.get();
     TRY(choose_bins(plan->factors, plan->bin_of.get(), row_nnz));
     TRY(plan->all_rows.build(plan->bin_of.get(), 0, rows));
-    if (plan->all_rows.of(CANDIDATE).count)
+    const bool has_candidates = plan->all_rows.of(CANDIDATE).count;
+    if (has_candidates) {
         TRY(settle_candidates(*plan));
-    TRY(plan->huge_rows.symbolic(plan->factors, plan->all_rows.of(HUGE_ROW), plan->spare_bytes,
-                                 row_nnz));
-    // The rows that a warp takes have their nnz by now, and so have the huge ones if they were
-    // taken.
-    const int last_symbolic = plan->huge_rows.taken() ? LONG : HUGE_ROW;
-    TRY(for_each_launch(*plan, plan->all_rows, last_symbolic, [&](const BinLaunch &work) {
-        if (work.bin <= SHORT_LAST)
-            return symbolic_short_rows(work, row_nnz);
-        if (work.bin <= MEDIUM_LAST)
-            return symbolic_medium_rows(work, row_nnz);
-        return work.bin <= DENSE_LAST ? symbolic_dense_rows(work, plan->spans.get(), row_nnz)
-                                      : symbolic_long_rows(work, row_nnz);
-    }));
-    TRY(exclusive_sum(row_nnz, rows + 1LL));
-    return fetch(nnz, row_nnz + rows);
+        TRY(plan->all_rows.build(plan->bin_of.get(), 0, rows));
+    }
+    TRY(count_other_rows(*plan, has_candidates ? MEDIUM_FIRST : SHORT_FIRST));
+    return exclusive_sum(row_nnz, rows + 1LL, nnz);
 }
 
 Error *copy_offsets(void *handle, int64_t *offsets) {
@@ -144,7 +158,9 @@ Error *copy_offsets(void *handle, int64_t *offsets) {
 }
 
 Error *launch_numeric(const SpgemmPlan &plan, const RowBins &bins, PanelView panel) {
-    return for_each_launch(plan, bins, TWINS_LAST, [&](const BinLaunch &work) {
+    Fork fork;
+    TRY(fork.begin());
+    return for_each_launch(plan, bins, SHORT_FIRST, TWINS_LAST, fork, [&](const BinLaunch &work) {
         if (work.bin <= SHORT_LAST)
             return numeric_short_rows(work, panel);
         if (work.bin <= MEDIUM_LAST)

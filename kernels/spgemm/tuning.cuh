@@ -14,7 +14,7 @@ constexpr int SAMPLED_ENTRIES = 64;
 // A bin joins the launch of the next size up if it has at most so many rows, or so many times fewer
 // than that launch. It saves small products some launches. Estimates.
 constexpr int FEW_ROWS = 256, FEW_ROWS_RATIO = 16;
-// With fewer rows than this, a warp for each leaves the device idle, and blocks end sooner.
+// With fewer candidates than this, a warp for each leaves the device idle, and blocks end sooner.
 // Estimate; it is about 8 warps for each of an H100's multiprocessors.
 constexpr int MANY_ROWS = 1024;
 
@@ -128,8 +128,9 @@ constexpr int ENTRIES_PER_CONTINUATION = 3;
 // The blocks that settle candidates and must fit on a multiprocessor. Derived: so many fit in an
 // H100's shared memory, and they cap a thread's registers at 40.
 constexpr int SETTLE_BLOCKS_PER_SM = 12;
-// With more candidates than this, a warp settles TWINS of them in turn. Estimate.
-constexpr int MANY_CANDIDATES = 16 * MANY_ROWS;
+// With more candidates than this, a warp settles TWINS of them in turn. With a third of it, a
+// co-authorship graph takes 7% longer, and with 128 * MANY_ROWS, finite elements take 5% longer.
+constexpr int MANY_CANDIDATES = 48 * MANY_ROWS;
 // A run of twins is cut at each multiple of this, which bounds the search for its start. Derived:
 // blocks of 2, 3, 4, 6 or 8 rows are not cut.
 constexpr int LONGEST_TWIN_RUN = 192;

@@ -1,7 +1,5 @@
 #include "spmm/pieces.cuh"
 
-#include "primitives/device_wide.cuh"
-
 namespace {
 
 // Counts of partial sums and of split rows share a word, so that one prefix sum serves both.
@@ -60,25 +58,20 @@ Error *Pieces::build(const Csr &matrix, Splits &splits) {
     const int64_t rows = matrix.row_count;
     const int longest =
         int(std::clamp<int64_t>(2 * matrix.nnz / larger(rows, 1), LEAST_PIECE, MOST_PIECE));
-    DeviceArray<int64_t> before, places;
+    DeviceArray<int64_t> before;
     int64_t totals = 0;
     TRY(before.allocate(rows + 1));
     TRY(launch(count_partials, item_grid(rows), matrix, longest, before.get()));
-    TRY(exclusive_sum(before.get(), rows + 1));
-    TRY(fetch(&totals, before.get() + rows));
+    TRY(exclusive_sum(before.get(), rows + 1, &totals));
     splits.partial_count = partials_of(totals);
     splits.row_count = splits_of(totals);
     count = rows + splits.partial_count - splits.row_count;
 
-    DeviceArray<uint64_t> keys, sorted_keys;
     TRY(splits.rows.allocate(splits.row_count));
     TRY(list.allocate(count));
-    TRY(keys.allocate(count));
-    TRY(sorted_keys.allocate(count));
-    TRY(places.allocate(count));
     TRY(order.allocate(count));
     TRY(launch(cut_rows, item_grid(rows), matrix, before.get(), list.get(), splits.rows.get()));
-    TRY(launch(make_keys, item_grid(count), list.get(), count, keys.get(), places.get()));
-    return radix_sort(keys.get(), sorted_keys.get(), places.get(), order.get(), count,
-                      bits_for((count >> WINDOW_BITS) + 1) + CLASS_BITS);
+    TRY(launch(make_keys, item_grid(count), list.get(), count, order.keys.get(),
+               order.values.get()));
+    return order.sort(count, bits_for((count >> WINDOW_BITS) + 1) + CLASS_BITS);
 }

@@ -7,6 +7,7 @@
 // rows in the cache.
 #pragma once
 
+#include "primitives/device_wide.cuh"
 #include "primitives/threads.cuh"
 #include "spmm/tuning.cuh"
 
@@ -28,7 +29,7 @@ struct Splits {
 struct Pieces {
     int64_t count = 0;
     DeviceArray<Piece> list; // by row
-    DeviceArray<int64_t> order;
+    KeyedValues order;       // its values are places in the list
 
     // Waits for the device.
     Error *build(const Csr &matrix, Splits &splits);

@@ -48,15 +48,14 @@ __global__ void fill_slices(Csr matrix, OrderedPieces pieces, SliceView slices) 
 } // namespace
 
 Error *Slices::build(const Csr &matrix, const Pieces &pieces, int teams) {
-    const OrderedPieces ordered = {pieces.list.get(), pieces.order.get(), pieces.count};
+    const OrderedPieces ordered = {pieces.list.get(), pieces.order.values.get(), pieces.count};
     const int64_t count = divide_up(pieces.count, teams);
     TRY(starts.allocate(count + 1));
     TRY(targets.allocate(count * teams));
     view = {count, teams, starts.get(), targets.get()};
     TRY(launch(measure_slices, item_grid(count * teams), ordered, view));
-    TRY(exclusive_sum(view.starts, count + 1));
     int64_t padded_nnz = 0;
-    TRY(fetch(&padded_nnz, view.starts + count));
+    TRY(exclusive_sum(view.starts, count + 1, &padded_nnz));
     TRY(columns.allocate(padded_nnz));
     TRY(values.allocate(padded_nnz * int64_t(type_size(matrix.type))));
     view.columns = columns.get();

@@ -110,9 +110,8 @@ __global__ void LAUNCH_BOUNDS(ADD_THREADS, sizeof(Scalar) > 8 ? 1 : ADD_BLOCKS_P
         start_copy(&shared.columns[i], i < own_count
                                            ? &panel.columns[first.own + i]
                                            : &addend.columns[first.other + i - own_count]);
-    if (threadIdx.x == 0) {
+    if (threadIdx.x == 0)
         shared.ends[rows] = {uint16_t(own_count), uint16_t(other_count)};
-    }
     for (int i = threadIdx.x; i < rows; i += ADD_THREADS)
         shared.ends[i] = {uint16_t(load_once(&panel.offsets[first.row + i + 1]) - first.own),
                           uint16_t(load_once(&addend.offsets[first.row + i + 1]) - first.other)};

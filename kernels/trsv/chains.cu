@@ -44,8 +44,7 @@ Error *Chains::build(const Csr &matrix, bool upper) {
     DeviceArray<int64_t> first_teams;
     TRY(first_teams.allocate(rows + 1));
     TRY(launch(count_teams, item_grid(rows), triangle, first_teams.get()));
-    TRY(exclusive_sum(first_teams.get(), rows + 1));
-    TRY(fetch(&teams, first_teams.get() + rows));
+    TRY(exclusive_sum(first_teams.get(), rows + 1, &teams));
     TRY(starts.allocate(teams + 1));
     return launch(assign_chains, item_grid(rows + 1), triangle, first_teams.get(), starts.get());
 }

@@ -33,10 +33,12 @@ Error *make_schedule(DirectPlan &plan) {
     return plan.schedule.build(plan.chains.triangle, levels.get(), plan.x.column_count == 1);
 }
 
+// Each is judged by its second solve, since the first loads its kernel and fills the caches.
 Error *keep_the_faster(DirectPlan &plan) {
     double seconds[2];
     for (const bool scheduled : {false, true}) {
         plan.has_schedule = scheduled;
+        TRY(solve(&plan));
         TRY(device_space.wait());
         const double start = machine_seconds();
         TRY(solve(&plan));

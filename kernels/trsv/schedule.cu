@@ -50,26 +50,21 @@ int rows_per_section(const Csr &matrix) {
 Error *Schedule::build(const OrderedTriangle &triangle, const unsigned *levels, bool in_sections) {
     const int count = triangle.matrix.row_count, level_bits = bits_for(count + 1LL);
     const int section_rows = in_sections ? rows_per_section(triangle.matrix) : 0;
-    DeviceArray<uint64_t> keys, sorted_keys;
-    DeviceArray<int64_t> unsorted, order;
-    TRY(keys.allocate(count));
-    TRY(sorted_keys.allocate(count));
-    TRY(unsorted.allocate(count));
+    KeyedValues order;
     TRY(order.allocate(count));
     TRY(rows.allocate(count));
     TRY(slices_before.allocate(count + 1LL));
-    TRY(launch(make_keys, item_grid(count), triangle, levels, section_rows, level_bits, keys.get(),
-               unsorted.get()));
-    TRY(radix_sort(keys.get(), sorted_keys.get(), unsorted.get(), order.get(), count,
+    TRY(launch(make_keys, item_grid(count), triangle, levels, section_rows, level_bits,
+               order.keys.get(), order.values.get()));
+    TRY(order.sort(count,
                    (section_rows ? bits_for(divide_up(count, section_rows)) : 0) + level_bits + 1));
-    TRY(launch(list_rows, item_grid(count), triangle, sorted_keys.get(), order.get(), rows.get(),
-               slices_before.get()));
-    TRY(exclusive_sum(slices_before.get(), count + 1LL));
+    TRY(launch(list_rows, item_grid(count), triangle, order.keys.get(), order.values.get(),
+               rows.get(), slices_before.get()));
     int64_t slice_count = 0;
-    TRY(fetch(&slice_count, slices_before.get() + count));
+    TRY(exclusive_sum(slices_before.get(), count + 1LL, &slice_count));
     TRY(slice_starts.allocate(slice_count + 1));
     view = {triangle,   section_rows,       slice_count,
             rows.get(), slice_starts.get(), slices_before.get()};
-    return launch(list_slices, item_grid(count + 1LL), sorted_keys.get(), slices_before.get(),
-                  count, slice_starts.get());
+    return launch(list_slices, item_grid(count + 1LL), order.keys.get(), slices_before.get(), count,
+                  slice_starts.get());
 }

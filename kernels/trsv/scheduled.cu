@@ -147,7 +147,7 @@ __global__ void __launch_bounds__(SECTION_THREADS)
 
 // A warp takes one task.
 template <typename Packed>
-__global__ void LAUNCH_BOUNDS(SOLVE_THREADS, 8)
+__global__ void LAUNCH_BOUNDS(SOLVE_THREADS, TASK_BLOCKS_PER_SM)
     solve_tasks(ScheduleView schedule, unsigned *tickets, int width, const Packed *b, Packed *x) {
     const int64_t task = int64_t(take_ticket(tickets)) * (SOLVE_THREADS / WARP) + warp_id();
     if (task < schedule.slice_count * width)

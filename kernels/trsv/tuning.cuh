@@ -24,6 +24,9 @@ constexpr int POLLS_BEFORE_BACKOFF = 4;
 // The block that takes a section. Swept from 256 to 1,024: more warps help wide levels, but their
 // polling slows narrow ones by up to a quarter.
 constexpr int SECTION_THREADS = 512;
+// The blocks that take tasks and must fit on a multiprocessor, which caps a thread's registers
+// at 64. Estimate.
+constexpr int TASK_BLOCKS_PER_SM = 8;
 // Swept: 128 is as good, and 2,048 up to 40% slower on small matrices.
 constexpr int LEAST_SECTION_ROWS = 512;
 // A warp polls all that it waits for so many times before it watches one value. Swept: never

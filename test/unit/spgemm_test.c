@@ -52,8 +52,8 @@ static void spgemm_is_right_for_every_kind_of_row(void **state) {
     } cases[] = {
         {{300, 500, 0, 40}, {500, 3000, 0, 30}},              // short, with many meetings
         {{60, 2000, 0, 600}, {2000, 100000, 0, 60}},          // medium
-        {{1030, 200, 0, 14}, {200, 1400, 20, 150, 200}},      // clustered
-        {{1030, 200, 0, 40, 30}, {200, 500, 20, 40, 40}},     // clustered on few columns
+        {{1600, 200, 0, 14}, {200, 1400, 20, 150, 200}},      // clustered
+        {{1600, 200, 0, 40, 30}, {200, 500, 20, 40, 40}},     // clustered on few columns
         {{20, 300, 30, 300}, {300, 3000, 100, 400}},          // dense
         {{1030, 900, 9, 12, 20}, {900, 90000, 40, 200, 900}}, // dense in the row's own span
         {{6, 200, 150, 300}, {200, 30000, 900, 1200}},        // dense, in several windows
@@ -139,7 +139,7 @@ static void spgemm_is_right_for_every_size_of_twins(void **state) {
     for (uint64_t seed = 0; seed < 2ULL * WORKING_TYPES; seed++) {
         Random random = {seed};
         const ValueType type = seed % WORKING_TYPES;
-        SCOPED(csr_free) Csr a = repeating_rows(&random, (Recipe){1030, 400, 20, 70, 45}, 0, type);
+        SCOPED(csr_free) Csr a = repeating_rows(&random, (Recipe){1300, 400, 20, 70, 45}, 0, type);
         SCOPED(csr_free)
         Csr b = repeating_rows(
             &random,
