@@ -160,11 +160,12 @@ recipe() {
 @test "the manual's recipes give the right answers" {
     # Two triangles share the edge 2-3, and a tail 4-5 hangs from the second.
     mtx G.mtx 'coordinate pattern symmetric' '5 5 6' '2 1' '3 1' '3 2' '4 2' '4 3' '5 4'
-    sed 's/symmetric/general/' G.mtx >L.mtx
+    printf '%s\n' '0 1' '1 0' '2 0' '1 2' '3 1' '3 2' '3 4' '4 4' >edges.txt
     [[ $(recipe 'Counting triangles' | awk '$1 == "sum" { print $2 }' | xargs) == '6 2' ]]
     recipe 'Friends of friends'
     expect 'coordinate integer general' '5 5 6' '1 4 2' '2 5 1' '3 5 1' '4 1 2' '5 2 1' '5 3 1' <suggested.mtx
-    mtx X.mtx 'coordinate real general' '3 2 4' '1 1 1' '2 1 0.6' '2 2 0.8' '3 2 1'
+    mtx X.mtx 'coordinate real general' '3 2 4' '1 1 2' '2 1 3' '2 2 4' '3 2 7'
     recipe 'Nearest neighbours'
-    expect 'coordinate real general' '3 3 4' '1 2 0.6' '2 1 0.6' '2 3 0.8' '3 2 0.8' <neighbours.mtx
+    spgpu convert neighbours.npz |
+        expect 'coordinate real general' '3 3 4' '1 2 0.6' '2 1 0.6' '2 3 0.8' '3 2 0.8'
 }
