@@ -64,7 +64,7 @@ def check_dense_products():
             assert spgpu(*command) == spgpu(*command, "--memory", 100)
         got = sparse(*product)
         places = (a != 0).astype(int) @ (b != 0).astype(int) > 0
-        assert got.nnz == places.sum() 
+        assert got.nnz == places.sum()
         assert np.signbit(got[7].data[got[7].indices == 7]).tolist() == [True]
         expected = (sp.csr_matrix(a) @ sp.csr_matrix(b)).toarray()
         np.testing.assert_allclose(got.toarray(), expected, atol=0.01)

@@ -34,8 +34,10 @@ static Error *check_usage(const Settings *settings, const Request *request) {
             return error_new(ERROR_USAGE, "%s: every rank reads the inputs, so none may be a pipe",
                              input_name(request->files[role]));
     if (settings->backend && !backend_supports(settings->backend, FEATURE_RANKS))
-        return error_advise(ADVICE_OWN_BACKENDS,
-                            error_new(ERROR_USAGE, "cuSPARSE cannot share a product among ranks"));
+        return error_advise(
+            ADVICE_OWN_BACKENDS,
+            error_new(ERROR_USAGE,
+                      "cuSPARSE computes only a whole product, which ranks cannot share"));
     return NULL;
 }
 

@@ -40,7 +40,7 @@ typedef struct {
     double largest_relative, largest_absolute;
     // Faults only in a strict check: entries that repeat a place, and those outside the pattern.
     int64_t duplicates, outside;
-    int64_t unsorted;      // entries out of order, which are never faults
+    int64_t unsorted;      // entries out of order, which the caller may hold to be faults
     bool passes_in_single; // though it fails in double precision
 } Verdict;
 
