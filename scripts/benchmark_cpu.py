@@ -1,13 +1,14 @@
 #!/usr/bin/env python3
-"""Prints how many times faster the cpu back end is than SciPy and SuiteSparse:GraphBLAS.
+"""Prints how many times faster the cpu back end is than SciPy, SuiteSparse:GraphBLAS and MKL.
 
     scripts/benchmark_cpu.py [SCALE]
 
 The matrices are the benchmark families at SCALE times their rows. SPGPU names the program.
-It needs the packages scipy and python-graphblas. Every product has sorted rows, but for the column
-that says otherwise.
+It needs the packages scipy and python-graphblas. Intel MKL is timed if MKL_RT names its libmkl_rt.
+Every product has sorted rows, except in the columns that say otherwise.
 """
 
+import ctypes
 import gc
 import json
 import os
@@ -47,6 +48,33 @@ def spgpu_ms(*arguments: str) -> float:
     return float(json.loads(report)["time_ms"])
 
 
+def mkl_ms(a: Any, sorts: bool) -> float:
+    """MKL's time to square a matrix, with the allocation of the result but not its release."""
+    mkl = ctypes.CDLL(os.environ["MKL_RT"])
+    zero_based, not_transposed = 0, 10
+    held, square = ctypes.c_void_p(), ctypes.c_void_p()
+
+    def call(name: str, *arguments: object) -> None:
+        if status := getattr(mkl, f"mkl_sparse_{name}")(*arguments):
+            sys.exit(f"mkl_sparse_{name} failed with status {status}")
+
+    def multiply(_: object) -> None:
+        call("spmm", not_transposed, held, held, ctypes.byref(square))
+        if sorts:
+            call("order", square)
+
+    def release() -> None:
+        if square:
+            call("destroy", square)
+
+    arrays = (array.ctypes for array in (a.indptr, a.indptr[1:], a.indices, a.data))
+    call("d_create_csr", ctypes.byref(held), zero_based, *map(int, a.shape), *arrays)
+    milliseconds = median_ms(multiply, release)
+    release()
+    call("destroy", held)
+    return milliseconds
+
+
 def unsorted_csr(entries: Any) -> Any:
     offsets = np.searchsorted(entries.row, np.arange(entries.shape[0] + 1))
     return scipy.sparse.csr_matrix((entries.data, entries.col, offsets), entries.shape, copy=True)
@@ -70,10 +98,12 @@ def ratios(folder: str, gen_arguments: list[str]) -> dict[str, float]:
     scipy.sparse.save_npz(f"{folder}/t.npz", transposed, compressed=False)
     spgemm_ms = spgpu_ms("spgemm", path, path)
     held = graphblas.io.from_scipy_sparse(a)
+    mkl_columns = {"MKL": True, "MKL's unsorted": False} if "MKL_RT" in os.environ else {}
     return {
         "spgemm": median_ms(lambda m: (m @ m).sort_indices(), lambda: a) / spgemm_ms,
         "spgemm, SciPy's unsorted": median_ms(lambda m: m @ m, lambda: a) / spgemm_ms,
         "spgemm, GraphBLAS": median_ms(lambda m: m.mxm(m).new().wait(), lambda: held) / spgemm_ms,
+        **{f"spgemm, {name}": mkl_ms(a, sorts) / spgemm_ms for name, sorts in mkl_columns.items()},
         "spmv": median_ms(lambda m: m @ x, lambda: a) / spgpu_ms("spmv", path),
         **{f"{width} columns": block_ratio(a, path, width) for width in (8, 32, 128)},
         "A + Aᵀ": median_ms(lambda m: m + transposed, lambda: a)
