@@ -17,11 +17,11 @@ corner() {
 @test "auto takes the GPU only for a job that repays its start, and the CPU if there is none or B does not fit" {
     spgpu gen mesh --rows 2000 -o small.mtx
     [[ $(spgpu-faulty spgemm small.mtx small.mtx --count -v 2>&1) == *'back end: cpu'* ]]
-    corner 620 >a.mtx
+    corner 700 >a.mtx
     job=(spgemm a.mtx a.mtx --count -v --threads 1)
-    [[ $(spgpu-faulty "${job[@]}" 2>&1) == *'back end: gpu'*384400* ]]
-    [[ $(SPGPU_DEVICE_BYTES=1000 spgpu-faulty "${job[@]}" 2>&1) == *'B does not fit'*'back end: cpu'*384400* ]]
-    has_gpu || [[ $(spgpu "${job[@]}" 2>&1) == *unavailable*'back end: cpu'*384400* ]]
+    [[ $(spgpu-faulty "${job[@]}" 2>&1) == *'back end: gpu'*490000* ]]
+    [[ $(SPGPU_DEVICE_BYTES=1000 spgpu-faulty "${job[@]}" 2>&1) == *'B does not fit'*'back end: cpu'*490000* ]]
+    has_gpu || [[ $(spgpu "${job[@]}" 2>&1) == *unavailable*'back end: cpu'*490000* ]]
 }
 
 @test "auto takes the GPU for a large product with a small answer, unless the card is slow at its type" {

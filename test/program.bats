@@ -119,9 +119,23 @@ hunt() {
         run -0 spgpu verify spgemm a.mtx a.mtx "$answer"
         [[ $output == *'unmerged duplicates: 2'*"outside the result's pattern: 1"* ]]
         run -1 spgpu verify spgemm a.mtx a.mtx "$answer" --strict
-        [[ $output == *'3 wrong'*'(1, 1) is stored more than once'*'(1, 2) is 0, should be absent'* ]]
+        [[ $output == *'5 wrong'*'(1, 1) is stored more than once'*'(1, 2) is 0, should be absent'* ]]
     done
     spgpu verify spgemm a.mtx a.mtx --strict --program "$(planted none)"
+}
+
+@test "unsorted rows are told, and a strict check fails and shrinks them" {
+    spgpu gen uniform --rows 30 -o a.mtx
+    "${PYTHON:-python3}" "$BATS_TEST_DIRNAME/planted.py" none a.mtx a.mtx c.mtx
+    for answer in --result=c.mtx "--program=$(planted none)"; do
+        spgpu verify spgemm a.mtx a.mtx "$answer" | grep 'entries out of order'
+        run -1 spgpu verify spgemm a.mtx a.mtx "$answer" --strict
+    done
+    run -1 spgpu verify spgemm a.mtx a.mtx --program "$(planted none)" --strict --repro report
+    grep -q 'entries out of order.*: 1$' report/report.md
+    run ! grep 'of its bound' report/report.md
+    spgpu sort c.mtx --by col -o by_column.mtx
+    spgpu verify spgemm a.mtx a.mtx --result by_column.mtx --strict
 }
 
 @test "a run in which all is right prints only its table" {

@@ -68,6 +68,9 @@ static void print_remarks(FILE *out, const Verdict *verdict) {
                 two_digits_above(verdict->largest_absolute));
     if (verdict->passes_in_single)
         fputs("  the answer would pass in single precision, which --type s or c checks\n", out);
+    if (verdict->unsorted)
+        fprintf(out, "  entries out of order, by row and then column: %" PRId64 "\n",
+                verdict->unsorted);
     if (verdict->duplicates)
         fprintf(out, "  unmerged duplicates: %" PRId64 "\n", verdict->duplicates);
     if (verdict->outside)
@@ -87,9 +90,9 @@ void print_verdict(FILE *out, const Verdict *verdict) {
     if (verdict->undecided)
         fprintf(out, ", %" PRId64 " undecided", verdict->undecided);
     fputc('\n', out);
-    for (int i = 0; i < (verdict->faults ? smaller(verdict->faults, WORST_KEPT) : 1); i++) {
+    for (int i = 0; i < (verdict->faults ? WORST_KEPT : 1); i++) {
         const Finding *finding = &verdict->worst[i];
-        if (finding->kind == FINDING_NONE)
+        if (finding->kind == FINDING_NONE || (verdict->faults && finding->share <= 1))
             break;
         fputs(verdict->faults ? "  " : "  worst: ", out);
         print_finding(out, finding);

@@ -18,6 +18,7 @@ static struct {
     Guard guard;
     ProgramEnd end;
     Flaw duplicates;
+    int64_t unsorted;
     Stages stages;
 } program;
 
@@ -34,7 +35,7 @@ void external_end(void) {
 }
 
 ExternalRun external_last_run(void) {
-    return (ExternalRun){program.end.status, program.duplicates};
+    return (ExternalRun){program.end.status, program.duplicates, program.unsorted};
 }
 
 // A float's shortest digits would read as another double, and not every reader takes a pattern.
@@ -112,6 +113,8 @@ static Error *read_entries(int64_t rows, int64_t columns, MatrixFile *file) {
                          "the shape is %" PRId64 "x%" PRId64 ", but should be %" PRId64 "x%" PRId64,
                          header->row_count, header->column_count, rows, columns);
     TRY(file_enumerate(file));
+    if (program.operation == &spgemm_operation || program.operation == &add_operation)
+        program.unsorted = header->is_array ? 0 : coo_count_unsorted(&file->coo);
     TRY(file_fold(&program.settings, file));
     return file_expand(file);
 }
@@ -231,6 +234,7 @@ static Error *start(UNUSED const BackendSettings *settings, const Space **space)
         program.stages.add = add;
     program.end = (ProgramEnd){0};
     program.duplicates = (Flaw){0};
+    program.unsorted = 0;
     if (program.guard.process)
         return NULL;
     return guard_start(program.command_line, child_socket_to_parent(), &program.guard);

@@ -14,6 +14,7 @@ void external_end(void);
 typedef struct {
     int status; // as from waitpid
     Flaw duplicates;
+    int64_t unsorted; // entries of a product or a sum that are out of order
 } ExternalRun;
 
 ExternalRun external_last_run(void);

@@ -4,6 +4,7 @@
 #include "base/threads.h"
 #include "output/advice.h"
 #include "output/messages.h"
+#include "output/verdict.h"
 #include "process/external.h"
 #include "process/turns.h"
 #include "process/worker.h"
@@ -117,6 +118,8 @@ static Error *attempt(Service *service, const Check *check, Outcome *outcome) {
         outcome->program_status = external_last_run().status;
         verdict_note_duplicates(&outcome->verdict, external_last_run().duplicates,
                                 service->request.tolerance);
+        outcome->verdict.unsorted = external_last_run().unsorted;
+        verdict_judge_order(&outcome->verdict, service->request.tolerance);
     }
     if (!error)
         outcome->kind = kind_of_verdict(&outcome->verdict);

@@ -54,7 +54,8 @@ static bool is_worth_telling(const Survey *survey, const Case *tried) {
     const Outcome *outcome = &tried->outcome;
     if (outcome->kind != OUTCOME_RIGHT)
         return !repeats_a_skip(survey, tried);
-    return survey->options->verbose || outcome->verdict.duplicates || outcome->verdict.outside;
+    return survey->options->verbose || outcome->verdict.unsorted || outcome->verdict.duplicates ||
+           outcome->verdict.outside;
 }
 
 void print_survey(FILE *out, const Survey *survey) {

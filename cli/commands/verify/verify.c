@@ -83,7 +83,9 @@ static Error *report_on_file(const Options *options, const char *const *names, E
 static Error *judge_file(const Options *options, const Settings *settings, Verdict *verdict) {
     if (!options->wrapped)
         return compare_files(settings, &options->request, OP_NONE, verdict);
-    return operation_judge(options->wrapped->operation, settings, &options->request, verdict);
+    TRY(operation_judge(options->wrapped->operation, settings, &options->request, verdict));
+    verdict_judge_order(verdict, options->request.tolerance);
+    return NULL;
 }
 
 // Programs often compute in single precision without saying so. Type c is tried only if s cannot
