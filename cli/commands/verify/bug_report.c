@@ -217,8 +217,8 @@ static void print_report(FILE *out, const Report *report) {
         fputs("\n\n", out);
     }
     if (!has_repro(report)) {
-        fputs("## To reproduce\n\nRun from where the first command was, this checks the inputs of "
-              "this folder again:\n",
+        fputs("## To reproduce\n\nTo check these inputs again, run this in the same folder as "
+              "the command above:\n",
               out);
         print_fenced(out, print_rerun, report);
         return;
