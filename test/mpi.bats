@@ -54,7 +54,7 @@ same_on() {
 @test "what ranks cannot share is refused" {
     fails 2 'one uncompressed file' on 2 spgemm "$DATA"/report_{a,b}.mtx -o out.mtx.gz
     fails 2 'none may be a pipe' on 2 spgemm - - -o out.mtx
-    fails 2 'cannot share a product among ranks' on 1 spgemm a.mtx a.mtx -o out.mtx --backend cusparse
+    fails 2 'only a whole product' on 1 spgemm a.mtx a.mtx -o out.mtx --backend cusparse
     fails 2 'did you mean' on 2 spgem
 }
 
