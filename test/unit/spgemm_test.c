@@ -166,6 +166,35 @@ static void spgemm_is_right_where_columns_are_packed(void **state) {
     }
 }
 
+// A few rows of each are long, so that some rows of the result end a batch or overflow one.
+static void spgemm_is_right_where_most_rows_are_short(void **state) {
+    enum { ROWS = 6000, LONG_ROWS = 3 };
+    const Engine engine = engine_of(state);
+    for (uint64_t seed = 0; seed < 16; seed++) {
+        Random random = {seed};
+        const ValueType type = seed % WORKING_TYPES;
+        const Value one = value_of(type, (ComplexDouble){1, 0});
+        Csr factors[2];
+        for (int i = 0; i < LENGTH(factors); i++) {
+            const Recipe usual = {ROWS, ROWS, 0, 4, seed % 3 ? 0 : 12};
+            SCOPED(csr_free) Csr most = random_canonical(&random, usual, type);
+            SCOPED(csr_free)
+            Csr few = random_canonical(&random, (Recipe){LONG_ROWS, ROWS, 100, 900}, type);
+            int64_t offsets[ROWS + 1];
+            for (int row = 0; row <= ROWS; row++)
+                offsets[row] = few.offsets[row * LONG_ROWS / ROWS];
+            Csr spread = few;
+            spread.row_count = ROWS;
+            spread.offsets = offsets;
+            assert_ok(cpu_backend.stages->add(&most, &spread, &one, &factors[i]));
+        }
+        assert_right(engine, &(Product){&factors[0], &factors[1], .epilogue = PLAIN},
+                     seed % 5 ? INT64_MAX : 1 << 16);
+        csr_free(&factors[0]);
+        csr_free(&factors[1]);
+    }
+}
+
 // A team of lanes sorts keys that are a column above the number of a product, of which a lane takes
 // 8. For small teams they pass 32 bits only where the reference and the cpu back end would take
 // gigabytes. But spreading B's columns just spreads C's, so a narrow product gives the answer.
@@ -301,6 +330,7 @@ SUITE(spgemm, ON_BACKEND(a_goes_in_slabs_where_it_does_not_fit_beside_b, cpu),
       ON_BACKEND(spgemm_is_right_for_every_team_and_key_width, gpu),
       ON_EACH_BACKEND(spgemm_is_right_where_rows_repeat),
       ON_EACH_BACKEND(spgemm_is_right_where_columns_are_packed),
+      ON_EACH_BACKEND(spgemm_is_right_where_most_rows_are_short),
       ON_EACH_BACKEND(spgemm_is_right_for_a_row_of_millions),
       ON_BACKEND(spgemm_keeps_the_bits_of_special_values, cpu),
       ON_BACKEND(spgemm_keeps_the_bits_of_special_values, gpu),

@@ -1,13 +1,15 @@
 // Gustavson's product: row i of A B is the sum over k, rising, of a(i,k) times row k of B. Each
 // thread gathers that sum in a dense row of its own. A row that repeats the one before (repeats.h)
 // needs none, since each product's slot in the result is known. Where B's columns lie close
-// together, the result's come from its packed pattern (packed.h). Dense operands go by padded.h.
+// together, the result's come from its packed pattern (packed.h). Dense operands go by padded.h,
+// and short rows by short_rows.h.
 #include "backend/cpu/cpu.h"
 
 #include "backend/cpu/packed.h"
 #include "backend/cpu/padded.h"
 #include "backend/cpu/prefetch.h"
 #include "backend/cpu/repeats.h"
+#include "backend/cpu/short_rows.h"
 #include "base/machine.h"
 #include "matrix/convert.h"
 
@@ -28,6 +30,7 @@ typedef struct {
     PackedUnion packed_union;
     void *dense_sums; // for each column, if B is packed
     PaddedRows padded_rows;
+    RowBatch *batch;
 } Workspace;
 
 typedef struct {
@@ -36,7 +39,8 @@ typedef struct {
     int32_t *shifts; // of each row, from repeats_shift
     PackedPattern packed;
     PaddedProduct padded;
-    int threads, reach; // as prefetch_ahead takes it
+    bool has_short_rows; // then there are no shifts
+    int threads, reach;  // as prefetch_ahead takes it
     Workspace *workspaces;
     Csr panel; // with room for so many rows and entries
 } SpgemmPlan;
@@ -47,7 +51,7 @@ typedef void RowComputer(const SpgemmPlan *plan, Workspace *workspace, int32_t f
 
 typedef struct {
     size_t cell_size;
-    RowComputer *compute;
+    RowComputer *compute, *compute_short;
 } RowFunctions;
 
 #define TYPED_FILE "backend/cpu/spgemm_rows.inc"
@@ -68,36 +72,73 @@ static int64_t count_row(Csr a, Csr b, int reach, int32_t row, int32_t *restrict
     return count;
 }
 
-static Error *count_rows(const SpgemmPlan *plan) {
+// One thread's memory in the symbolic phase.
+typedef struct {
+    int32_t *last_rows;
+    PackedUnion packed_union;
+    RowBatch *batch;
+} Counter;
+
+static Error *counter_allocate(const SpgemmPlan *plan, Counter *counter) {
+    if (plan->packed.offsets)
+        return packed_union_allocate(&counter->packed_union, plan->b->column_count);
+    TRY(ALLOCATE_ZEROED(counter->last_rows, plan->b->column_count));
+    return plan->has_short_rows ? row_batch_allocate(&counter->batch, plan->a, plan->b) : NULL;
+}
+
+static void counter_free(Counter *counter) {
+    free(counter->last_rows);
+    packed_union_free(&counter->packed_union);
+    free(counter->batch);
+}
+
+static void count_short_rows(const SpgemmPlan *plan, Counter counter, int32_t first, int32_t end) {
+    for (int32_t row = first, next; row < end; row = next) {
+        next = short_rows_count(counter.batch, row, end, counter.last_rows, plan->offsets);
+        if (next == row)
+            plan->offsets[next++] =
+                count_row(*plan->a, *plan->b, plan->reach, row, counter.last_rows);
+    }
+}
+
+static void count_each_row(const SpgemmPlan *plan, Counter counter, const int32_t *shapes,
+                           int32_t first, int32_t end) {
     const Csr *a = plan->a, *b = plan->b;
-    const bool is_packed = plan->packed.offsets != NULL;
-    const int step = cpu_rows_per_task(a->row_count);
+    for (int32_t row = first; row < end; row++) {
+        plan->shifts[row] = row > first ? repeats_shift(a, b, shapes, row) : NO_REPEAT;
+        if (plan->shifts[row] != NO_REPEAT)
+            plan->offsets[row] = plan->offsets[row - 1];
+        else if (counter.last_rows)
+            plan->offsets[row] = count_row(*a, *b, plan->reach, row, counter.last_rows);
+        else
+            plan->offsets[row] =
+                packed_count_columns(csr_row(a, row), &plan->packed, counter.packed_union);
+    }
+}
+
+static Error *count_rows(SpgemmPlan *plan) {
+    const int32_t rows = plan->a->row_count;
+    const int step = cpu_rows_per_task(rows);
     SCOPED_MEMORY int32_t *shapes = NULL;
-    TRY(repeats_find_shapes(b, &shapes));
+    if (!plan->has_short_rows) {
+        TRY(ALLOCATE(plan->shifts, rows));
+        TRY(repeats_find_shapes(plan->b, &shapes));
+    }
     Error *error = NULL;
 #pragma omp parallel num_threads(plan->threads)
     {
-        int32_t *last_rows = NULL;
-        PackedUnion scratch = {0};
-        error_note(&error, is_packed ? packed_union_allocate(&scratch, b->column_count)
-                                     : ALLOCATE_ZEROED(last_rows, b->column_count));
+        SCOPED(counter_free) Counter counter = {0};
+        Error *own_error = counter_allocate(plan, &counter);
+        const bool is_ready = !own_error;
+        error_note(&error, own_error);
 #pragma omp for schedule(dynamic)
-        for (int64_t first = 0; first < a->row_count; first += step) {
-            const int64_t end =
-                last_rows || scratch.places ? smaller(first + step, a->row_count) : 0;
-            for (int32_t row = (int32_t)first; row < end; row++) {
-                plan->shifts[row] = row > first ? repeats_shift(a, b, shapes, row) : NO_REPEAT;
-                if (plan->shifts[row] != NO_REPEAT)
-                    plan->offsets[row] = plan->offsets[row - 1];
-                else if (last_rows)
-                    plan->offsets[row] = count_row(*a, *b, plan->reach, row, last_rows);
-                else
-                    plan->offsets[row] =
-                        packed_count_columns(csr_row(a, row), &plan->packed, scratch);
-            }
+        for (int64_t first = 0; first < rows; first += step) {
+            const int32_t end = is_ready ? (int32_t)smaller(first + step, rows) : 0;
+            if (plan->has_short_rows)
+                count_short_rows(plan, counter, (int32_t)first, end);
+            else
+                count_each_row(plan, counter, shapes, (int32_t)first, end);
         }
-        free(last_rows);
-        packed_union_free(&scratch);
     }
     return error;
 }
@@ -111,6 +152,8 @@ static Error *allocate_workspace(const SpgemmPlan *plan, Workspace *workspace) {
     TRY(ALLOCATE(workspace->slots, MOST_MAPPED_PRODUCTS));
     TRY(memory_allocate(&workspace->twin_sums, MOST_TWIN_SLOTS, TWINS * type_size(type)));
     TRY(padded_rows_allocate(&plan->padded, &workspace->padded_rows));
+    if (plan->has_short_rows)
+        TRY(row_batch_allocate(&workspace->batch, plan->a, plan->b));
     if (!plan->packed.offsets)
         return NULL;
     TRY(packed_union_allocate(&workspace->packed_union, column_count));
@@ -126,6 +169,7 @@ static void free_workspace(Workspace *workspace) {
     packed_union_free(&workspace->packed_union);
     free(workspace->dense_sums);
     padded_rows_free(&workspace->padded_rows);
+    free(workspace->batch);
 }
 
 int64_t cpu_spare_bytes(int64_t allowed) {
@@ -151,14 +195,15 @@ static Error *symbolic(const Csr *a, const Csr *b, SpgemmOptions options, void *
     plan->reach = prefetch_reach(b);
     TRY(packed_build(a, b, &plan->packed));
     TRY(padded_build(a, b, options.spare_bytes, &plan->padded));
+    plan->has_short_rows = !plan->packed.offsets && !plan->padded.strips && short_rows_suit(a, b);
     const size_t column_bytes = by_type[a->type]->cell_size + sizeof(int32_t) +
+                                (plan->has_short_rows ? ROW_BATCH_COLUMN_BYTES : 0) +
                                 (plan->packed.offsets ? type_size(a->type) : 0) +
                                 padded_column_bytes(&plan->padded);
     const int threads = cpu_threads_for_product(a, b, column_bytes, options.spare_bytes);
     TRY(ALLOCATE_ZEROED(plan->workspaces, threads));
     plan->threads = threads;
     TRY(ALLOCATE(plan->offsets, a->row_count + 1LL));
-    TRY(ALLOCATE(plan->shifts, a->row_count));
     TRY(count_rows(plan));
     *nnz = offsets_from_counts(plan->offsets, a->row_count);
     return NULL;
@@ -214,7 +259,9 @@ static Error *numeric(void *handle, RowRange range, Csr *panel) {
         if (!plan->workspaces[thread].cells)
             TRY(allocate_workspace(plan, &plan->workspaces[thread]));
     const int step = plan->padded.strips ? PADDED_ROWS : cpu_rows_per_task(range.end - range.first);
-    RowComputer *const compute = plan->padded.strips ? compute_padded : by_type[type]->compute;
+    RowComputer *const compute = plan->padded.strips    ? compute_padded
+                                 : plan->has_short_rows ? by_type[type]->compute_short
+                                                        : by_type[type]->compute;
 #pragma omp parallel for schedule(dynamic)                                                         \
     num_threads(smaller(plan->threads, omp_get_max_threads()))
     for (int64_t row = range.first; row < range.end; row += step) {

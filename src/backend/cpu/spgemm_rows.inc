@@ -175,4 +175,16 @@ static void TYPED(compute_rows)(const SpgemmPlan *plan, Workspace *workspace, in
     }
 }
 
-static const RowFunctions TYPED(row_functions) = {sizeof(TYPED(Cell)), TYPED(compute_rows)};
+static void TYPED(compute_short_rows)(const SpgemmPlan *plan, Workspace *workspace, int32_t first,
+                                      int32_t end, int32_t *columns, void *values) {
+    for (int32_t row = first, next; row < end; row = next) {
+        const int64_t at = plan->offsets[row] - plan->offsets[first];
+        Scalar *sums = (Scalar *)values + at;
+        next = short_rows_compute(workspace->batch, row, end, plan->offsets, columns + at, sums);
+        if (next == row && plan->offsets[++next] > plan->offsets[row])
+            TYPED(accumulate_row)(plan, workspace, row, 0, columns + at, sums);
+    }
+}
+
+static const RowFunctions TYPED(row_functions) = {sizeof(TYPED(Cell)), TYPED(compute_rows),
+                                                  TYPED(compute_short_rows)};
