@@ -230,6 +230,8 @@ auto_table() {
         path=$(made "counts-$shape" "$spgpu" gen uniform --rows "${shape%:*}" --cols "${shape#*:}" --per-row 256)
         auto_rows "XᵀX, ${shape/:/ × }" spgemm "$path" "$path" --op-a t
     done
+    path=$(made embeddings "$spgpu" gen dense --rows 12k --cols 128 --to npy)
+    auto_rows 'top 10, dense 12k × 128' spgemm "$path" "$path" --op-b t --top 10
     auto_rows 'sort, uniform' sort "$(family uniform --shuffle all)"
     auto_rows 'transpose, uniform' transpose "$(family uniform)"
 }

@@ -16,6 +16,9 @@ static const MethodRates WHOLE = {{1.8e-9, 1.2e-8}, {1e-11, 3e-11}};
 static const MethodRates SYMBOLIC = {{1.2e-9}, {5e-12}};
 static const MethodRates SIEVED = {{2.5e-9, 8e-9, 8e-8}, {4e-12, 3e-11, 2e-10}};
 static const MethodRates MASKED = {{1.5e-9, 1.3e-7}, {1e-12, 2e-10}};
+// The CPU multiplies real operands in register tiles if both are at least so dense.
+static const Rates DENSE_ON_CORE = {1e-10, 2e-9, 8e-9};
+static const double DENSE_FILL = 0.5;
 static const double CORE_SECONDS_PER_ENTRY_MOVED = 2e-8, ENTRY_BYTES = 12;
 static const double USUAL_TERMS_PER_RESULT = 4;
 // The graphs and counts that people select from are skewed, and have several times the products
@@ -34,6 +37,7 @@ typedef struct {
     SelectionRules rules;
     bool count_only, needs_values; // the second, to be counted
     double double_operations;      // for each product
+    bool is_dense;
 } Work;
 
 static double seconds_at(Rates rates, double products, double sums, double kept) {
@@ -55,6 +59,8 @@ static Cost cost_of(Work work) {
         // How many a threshold keeps is not known, but then writing them outweighs the choice.
         kept = work.rules.top ? fmin(sums, work.rows * work.rules.top) : 0;
     }
+    if (work.is_dense && work.mask_entries < 0)
+        method.core = DENSE_ON_CORE;
     return (Cost){
         .core_seconds = seconds_at(method.core, products, sums, kept) +
                         work.transposed_entries * CORE_SECONDS_PER_ENTRY_MOVED,
@@ -66,6 +72,10 @@ static Cost cost_of(Work work) {
 
 static double expanded_entries(const MatrixHeader *header) {
     return (double)header->stored * (1 + (header->symmetry != GENERAL));
+}
+
+static bool is_dense(double nnz, int64_t rows, int64_t columns, ValueType type) {
+    return !type_is_complex(type) && nnz >= DENSE_FILL * (double)rows * (double)columns;
 }
 
 // Takes the entries to be spread evenly along the inner dimension.
@@ -82,11 +92,13 @@ Cost product_cost_foreseen(const Request *request) {
     const double in_a = expanded_entries(&a), in_b = expanded_entries(&b);
     const SelectionRules rules = request->selection;
     const bool sieved = files[ROLE_MASK] || rules.top || rules.has_min;
-    const double products = in_a * in_b / inner * (sieved ? USUAL_SKEW_IF_SIEVED : 1);
+    const bool dense = is_dense(in_a, a.row_count, a.column_count, type_of_field(a.field)) &&
+                       is_dense(in_b, b.row_count, b.column_count, type_of_field(b.field));
+    const double products = in_a * in_b / inner * (sieved && !dense ? USUAL_SKEW_IF_SIEVED : 1);
     Cost cost =
         cost_of((Work){in_a + in_b, 0, products, fmin(products / USUAL_TERMS_PER_RESULT, places),
                        rows, files[ROLE_MASK] ? expanded_entries(&of_mask.header) : -1, rules,
-                       request->count_only, sieved});
+                       request->count_only, sieved, .is_dense = dense});
     cost.core_seconds_before = fmax(of_a.core_seconds, of_b.core_seconds);
     return cost;
 }
@@ -133,6 +145,8 @@ Error *product_cost(const Product *product, double multiplications, bool count_o
         .double_operations = type_is_single(a->type)    ? 0
                              : type_is_complex(a->type) ? 4
                                                         : 1,
+        .is_dense = is_dense((double)a->nnz, a->row_count, a->column_count, a->type) &&
+                    is_dense((double)b->nnz, b->row_count, b->column_count, b->type),
     });
     return NULL;
 }
