@@ -76,7 +76,9 @@ against_scipy() {
     for run in $(seq "${SPGPU_REPEATS:-5}"); do
         ln -s a.mtx "$run.mm"
     done
-    for command in 'spgemm {} l.mtx' 'spmv {} --op t' 'sort {}' 'transpose {}' 'trsv l.mtx' 'trsv l.mtx --method jacobi'; do
+    spgpu gen dense --rows "$(spgpu info a.mtx --json | grep -oP '"rows": *\K[0-9]+')" --cols 5 -o x.npy
+    for command in 'spgemm {} l.mtx'{,' --top 5',' --mask l.mtx'} 'spmv {} --op t' 'spmv {} x.npy' 'add {} l.mtx' \
+        'sort {}' 'transpose {}' 'trsv l.mtx'{,' x.npy',' --method jacobi'}; do
         read -ra words <<<"$command"
         spgpu batch ./*.mm -q -- "${words[@]}" --backend gpu -o 'out/{name}.zst'
         [[ $(cksum out/* | cut -d ' ' -f 1 | sort -u | wc -l) == 1 ]]
