@@ -119,6 +119,7 @@ END
 @test "a table that may mean something else is read with a warning" {
     fails 0 "unless header=False" table '0,1\n5,3\n' --zero-based
     fails 0 "unless header=False" table '0,1,2\n5.0,3.0,0.5\n' --zero-based
+    fails 0 "unless header=False" table '0\n1.5\n2.0\n'
     fails 0 "unless index=False" table '0,5,3\n1,2,4\n3,0,3\n' --zero-based
     fails 0 "unless index=False" table '0,5,3,0.5\n1,2,4,1\n2,0,3,7\n' --zero-based
     fails 0 "unless index=False" table 'id,u,v\n1,5,3\n2,2,4\n3,1,3\n'
@@ -126,7 +127,7 @@ END
     spgpu gen dense --rows 5 --cols 2 -o edges.npy
     fails 0 "as a dense matrix" spgpu convert --triplets edges.npy
     for text in '0 1\n5 3\n' '0,5,1\n1,2,1\n2,0,1\n' '0,0,4\n1,1,5\n2,2,6\n' 'i,j,re,im\n1,2,5,6\n' \
-        'Unnamed: 0,i,j\n0,1,2\n'; do
+        'Unnamed: 0,i,j\n0,1,2\n' '0\n5\n' '0.0\n1.5\n'; do
         table "$text" --zero-based -o out.mtx 2>&1 | cmp - /dev/null
     done
 }

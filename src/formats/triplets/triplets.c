@@ -44,7 +44,7 @@ static int count_leading_empty(const Cells *cells) {
 
 // pandas numbers the columns that have no names, from 0.
 static bool counts_up_from(const Cells *cells, int first) {
-    bool rises = cells->count > 1 && cells->count <= MOST_CELLS;
+    bool rises = cells->count > first && cells->count <= MOST_CELLS;
     for (int i = first; rises && i < cells->count; i++)
         rises = word_is(cells->words[i], (char[]){(char)('0' + i - first), '\0'});
     return rises;
@@ -145,7 +145,8 @@ static Error *lay_out(const TextReader *reader, Titles *titles, Table *table) {
     table->skipped = count_leading_empty(&row);
     if (titles->count)
         TRY(text_at_line(reader, titles->last_number, heed_names(titles, &row, table)));
-    if (!reader->lines && table->separator != BY_BLANKS && counts_up_from(&row, 0))
+    if (!reader->lines && (table->separator != BY_BLANKS || row.count == 1) &&
+        counts_up_from(&row, 0))
         titles->doubts |= QUIRK_COLUMN_NUMBERS;
     const int numbers = row.count - table->skipped;
     if (numbers > MOST_NUMBERS || row.count > MOST_CELLS)
@@ -217,6 +218,8 @@ static Error *read_table(TextReader *reader) {
         return text_in_file(reader, error_new(ERROR_INPUT,
                                               "some numbers have a decimal comma and some a point, "
                                               "so one of the two may group thousands"));
+    if (!table.indices && reader->file->header.field == FIELD_INTEGER) // they often start with 0
+        titles.doubts &= ~(unsigned)QUIRK_COLUMN_NUMBERS;
     // Spreadsheets leave the last line without an end, so that is no quirk here.
     reader->file->header.quirks =
         titles.doubts | (may_have_row_numbers(reader, &table) ? QUIRK_ROW_NUMBERS : 0);
