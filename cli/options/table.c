@@ -97,7 +97,7 @@ const Option option_table[] = {
     {"atol", 0, "A", FOR_VERIFY | FOR_BENCH, parse_tolerance, AT(request.tolerance.absolute),
      "allow this absolute error as well", .by_default = "0"},
     {"strict", 0, NULL, FOR_VERIFY, parse_flag, AT(request.tolerance.is_strict),
-     "fail a result that has duplicates, or stored entries outside the true pattern"},
+     "fail a result that is unsorted, or has duplicates or entries outside the true pattern"},
     {"as-is", 0, NULL, FOR_VERIFY, parse_flag, AT(request.as_is),
      "give cuSPARSE the entries in the file's order, and let it apply --op itself",
      .needs = NEEDS_VENDOR},
