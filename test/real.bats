@@ -76,7 +76,7 @@ against_scipy() {
     for run in $(seq "${SPGPU_REPEATS:-5}"); do
         ln -s a.mtx "$run.mm"
     done
-    spgpu gen dense --rows "$(spgpu info a.mtx --json | grep -oP '"rows": *\K[0-9]+')" --cols 5 -o x.npy
+    spgpu gen dense --rows 30000 --cols 5 -o x.npy
     for command in 'spgemm {} l.mtx'{,' --top 5',' --mask l.mtx'} 'spmv {} --op t' 'spmv {} x.npy' 'add {} l.mtx' \
         'sort {}' 'transpose {}' 'trsv l.mtx'{,' x.npy',' --method jacobi'}; do
         read -ra words <<<"$command"
