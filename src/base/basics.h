@@ -10,6 +10,7 @@
 #define INLINE static inline __attribute__((always_inline))
 
 // Baseline x86-64 lacks FMA and AVX2: the loader picks the clone that the processor can run.
+// Clang 14 exports a symbol even for a static function, so no two of these may share a name.
 #ifdef __x86_64__
 #define ALSO_FOR(extension) __attribute__((target_clones(extension, "default")))
 #else

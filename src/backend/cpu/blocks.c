@@ -13,7 +13,7 @@ enum { TILE_BYTES = 256 }; // half of AVX's registers
 #include "matrix/each_type.h"
 
 void cpu_multiply_block(const PlanOperands *operands) {
-    static __typeof__(multiply_rows_d) *const by_type[] = BY_TYPE(multiply_rows);
+    static __typeof__(multiply_block_d) *const by_type[] = BY_TYPE(multiply_block);
     const Csr *a = operands->a;
 #pragma omp parallel for schedule(dynamic) if (a->nnz * operands->in->column_count >               \
                                                PARALLEL_MINIMUM)

@@ -41,7 +41,7 @@ INLINE void TYPED(make_tiles)(const PlanOperands *operands, bool solves, int32_t
 }
 
 ALSO_FOR("fma")
-static void TYPED(multiply_rows)(const PlanOperands *operands, int32_t first, int32_t end) {
+static void TYPED(multiply_block)(const PlanOperands *operands, int32_t first, int32_t end) {
     for (int32_t row = first; row < end; row++)
         TYPED(make_tiles)(operands, false, row, 0, operands->in->column_count);
 }

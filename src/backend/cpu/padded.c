@@ -68,8 +68,8 @@ void padded_rows_free(PaddedRows *rows) {
 void padded_multiply(const PaddedProduct *padded, int32_t first, int32_t end, ColumnRange columns,
                      PaddedRows *rows) {
     rows->first_row = first;
-    (padded->b->type == TYPE_S ? multiply_rows_s : multiply_rows_d)(padded, first, end - first,
-                                                                    columns, rows->sums);
+    (padded->b->type == TYPE_S ? multiply_tiles_s : multiply_tiles_d)(padded, first, end - first,
+                                                                      columns, rows->sums);
 }
 
 const void *padded_settle(const PaddedProduct *padded, const PaddedRows *rows, int32_t row,

@@ -44,8 +44,8 @@ INLINE void TYPED(add_to_tile)(Scalar (*factors)[BLOCK_TERMS], const Scalar *str
 }
 
 ALSO_FOR("fma")
-static void TYPED(multiply_rows)(const PaddedProduct *padded, int32_t first, int rows,
-                                 ColumnRange columns, void *sums) {
+static void TYPED(multiply_tiles)(const PaddedProduct *padded, int32_t first, int rows,
+                                  ColumnRange columns, void *sums) {
     const Csr a = *padded->a;
     const int64_t width = padded_width(padded->b);
     int64_t next[PADDED_ROWS];
@@ -60,11 +60,13 @@ static void TYPED(multiply_rows)(const PaddedProduct *padded, int32_t first, int
                  next[i]++)
                 factors[i][a.columns[next[i]] - start] = ((const Scalar *)a.values)[next[i]];
         for (int64_t column = columns.first - columns.first % STRIP; column < columns.end;
-             column += STRIP)
-            for (int i = 0; i < rows; i += TILE_ROWS)
-                TYPED(add_to_tile)
-        (factors + i, TYPED(padded_at)(padded, start, column), terms, start == 0,
-         (Scalar *)sums + i * width + column, width);
+             column += STRIP) {
+            const Scalar *strip = TYPED(padded_at)(padded, start, column);
+            for (int i = 0; i < rows; i += TILE_ROWS) {
+                Scalar *tile = (Scalar *)sums + i * width + column;
+                TYPED(add_to_tile)(factors + i, strip, terms, start == 0, tile, width);
+            }
+        }
     }
 }
 
