@@ -7,7 +7,8 @@ declare -A groups=(
     [all]='gcc g++ make libc6-dev libisal-dev libzstd-dev libarchive-dev libdragonbox-dev
         libdeflate-dev libfast-float-dev libpng-dev libjansson-dev zlib1g-dev'
     [mpi]='libopenmpi-dev openmpi-bin'
-    [test]='libcmocka-dev libcombblas-dev bats python3-scipy xz-utils bzip2 zstd zip zsh mandoc'
+    [test]='libcmocka-dev libcombblas-dev bats python3-scipy xz-utils bzip2 zstd zip zsh mandoc
+        procps'
     [deb]='dpkg-dev'
     [dist]='git'
     [lint]='git clang-format clang-tidy libomp-dev shellcheck python3-venv'
