@@ -31,6 +31,17 @@ load common
     fails 3 '/dev/zero:1: the line is over' spgpu sort /dev/zero
 }
 
+@test "an invisible byte in the banner is named" {
+    while IFS='|' read -r banner words; do
+        printf '%b\n1 1 0\n' "$banner" >a.mtx
+        fails 3 "$words" spgpu sort a.mtx
+    done <<'END'
+%%MatrixMarket\xC2\xA0matrix coordinate real general|no-break space
+%%MatrixMarket matrix coordinate real\xC2\xA0general|no-break space
+%%MatrixMarket matrix coordinate real general\0|NUL byte
+END
+}
+
 @test "headers that make no sense name the cause" {
     while IFS='|' read -r banner sizes words; do
         mtx a.mtx "$banner" "$sizes"

@@ -37,12 +37,22 @@ static int symmetry_of(Word word) {
     return -1;
 }
 
+// Quoting the word would not show these.
+static Error *refuse_invisible(Word word) {
+    const size_t length = (size_t)(word.end - word.start);
+    if (memmem(word.start, length, "\xC2\xA0", 2))
+        return error_new(ERROR_INPUT, "the banner has a no-break space; use plain spaces");
+    return memchr(word.start, 0, length) ? error_new(ERROR_INPUT, "the banner has a NUL byte")
+                                         : NULL;
+}
+
 static Error *choose(const char **cursor, Meaning *meaning, const char *expected, int *value) {
     const Word word = word_next(cursor);
     if ((*value = meaning(word)) >= 0)
         return NULL;
     if (word_ends_line(word))
         return error_new(ERROR_INPUT, "the banner ends before its %s", expected);
+    TRY(refuse_invisible(word));
     return error_new(ERROR_INPUT, "the banner has '%.*s' in place of its %s", WORD_ARGUMENTS(word),
                      expected);
 }
@@ -60,6 +70,8 @@ static Error *parse_banner_mark(const char **cursor, MatrixHeader *header) {
     const size_t marks = strspn(start, "%");
     *cursor = start + marks;
     const Word name = word_next(cursor);
+    if (marks == 2)
+        TRY(refuse_invisible(name));
     if (marks < 1 || marks > 2 || !word_is(name, "MatrixMarket"))
         return error_advise(ADVICE_TRIPLETS,
                             error_new(ERROR_INPUT,

@@ -128,13 +128,14 @@ static Error *check_count(const Table *table, const Cells *cells) {
     const int wanted = table->skipped + table->indices + table->parts;
     if (cells->count == wanted)
         return NULL;
+    const char *plural = cells->count == 1 ? "" : "s";
     if (cells->count == wanted - 1 && table->parts)
         return error_new(
-            ERROR_INPUT, "the value is missing: this row has %d cells, and the first has %d%s",
-            cells->count, wanted,
+            ERROR_INPUT, "the value is missing: this row has %d cell%s, and the first has %d%s",
+            cells->count, plural, wanted,
             table->separator == ',' ? "; if that has a decimal comma, it needs quotes" : "");
-    return error_new(ERROR_INPUT, "this row has %d cells, and the first has %d%s", cells->count,
-                     wanted,
+    return error_new(ERROR_INPUT, "this row has %d cell%s, and the first has %d%s", cells->count,
+                     plural, wanted,
                      table->separator == ',' && cells->count > wanted
                          ? "; a decimal comma needs quotes, or semicolons between the cells"
                          : "");
