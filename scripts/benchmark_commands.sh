@@ -15,8 +15,8 @@
 #   batch           300 files beside a shell loop of SciPy scripts, and beside one Python process
 #   lanes           200 gzip files of mixed sizes, one at a time and with --jobs for every core
 #
-# PYTHON has SciPy. RUNS is the number of runs to take the median of. The other variables
-# are those of benchmark.sh.
+# PYTHON has SciPy. RUNS is the number of runs to take the median of (3), and PEER_RUNS that for
+# peer.py if it differs. The other variables are those of benchmark.sh.
 set -euo pipefail
 shopt -s inherit_errexit
 
@@ -86,7 +86,7 @@ scripts_table() {
         ours=$(seconds "$spgpu" "${job[@]}" -o "$output")
         [[ $operation != spmv ]] || job[2]=${job[2]:-ones}
         for library in "${libraries[@]}"; do
-            times+=("$(seconds "${peer[@]}" "$library" "${job[@]}" "$output")")
+            times+=("$(RUNS=${PEER_RUNS:-${RUNS:-}} seconds "${peer[@]}" "$library" "${job[@]}" "$output")")
         done
         row "${name/:/, }" "$ours" "${times[@]}" "min(${times[0]}, ${times[-1]}) / $ours"
     done
@@ -124,7 +124,7 @@ blocks_row() {
     local output=${*: -1} options ours theirs
     read -ra options <<<"$2"
     ours=$(seconds "$spgpu" "${@:3:3}" "${options[@]}" -o "$output")
-    theirs=$(seconds "${peer[@]}" scipy "${@:3}")
+    theirs=$(RUNS=${PEER_RUNS:-${RUNS:-}} seconds "${peer[@]}" scipy "${@:3}")
     row "$1" "$ours" "$theirs" "$theirs / $ours"
 }
 

@@ -38,8 +38,10 @@ enum Bin : uint8_t {
     TWINS_LAST = TWINS_FIRST + 3,
     // Perhaps dense, hashed or clustered, which only B's columns can tell (candidates.cu).
     CANDIDATE,
+    // The same, for a row that is otherwise huge. These are counted apart.
+    HUGE_CANDIDATE,
 };
-static_assert(CANDIDATE < MOST_BINS);
+static_assert(HUGE_CANDIDATE < MOST_BINS);
 
 // Whether the next bin has the same method, with room for more.
 constexpr bool has_larger_size(int bin) {

@@ -70,8 +70,9 @@ DEVICE ColumnRange span_of(const DeviceFactors &factors, int row) {
 }
 
 // A dense accumulator is cleared and scanned in full, so it needs products enough to repay that.
+// One block would take far longer over many windows of a huge row than the whole device does.
 DEVICE bool try_dense(const DeviceFactors &factors, int row, int64_t products, int value_bytes,
-                      Settled &settled) {
+                      bool few_are_huge, Settled &settled) {
     const Csr &a = factors.a;
     const int64_t a_nnz = a.offsets[row + 1] - a.offsets[row];
     const int64_t least =
@@ -82,7 +83,8 @@ DEVICE bool try_dense(const DeviceFactors &factors, int row, int64_t products, i
         a_nnz > SPAN_MOST_A_NNZ ? ColumnRange{0, factors.b.column_count} : span_of(factors, row);
     const int64_t width = span.end - span.first, bytes = width * value_bytes;
     const int64_t windows = (bytes - 1) / dense_bytes_of(DENSE_LAST) + 1;
-    if (products < width * DENSE_PRODUCTS_PER_COLUMN || 2 * products < least * (windows + 1))
+    if (products < width * DENSE_PRODUCTS_PER_COLUMN || 2 * products < least * (windows + 1) ||
+        (settled.bin == HUGE_ROW && few_are_huge && windows > 1))
         return false;
     settled = {DENSE_FIRST, 0, span};
     while (settled.bin < DENSE_LAST && bytes > dense_bytes_of(settled.bin))
@@ -124,6 +126,7 @@ DEVICE bool try_hashed(const DeviceFactors &factors, int row, int64_t products, 
 }
 
 struct Settlement {
+    bool few_are_huge;
     uint8_t *bin_of;
     int64_t *row_nnz;
     ColumnRange *spans;
@@ -147,7 +150,8 @@ DEVICE void settle_row(const DeviceFactors &factors, GroupedRows grouped, RowLis
         try_clustered(factors, grouped, row, products, set.from, tables.groups, settled))
         is_saved =
             grouped.saved && tables.groups.save(grouped.saved + int64_t(listed) * SAVED_GROUPS);
-    else if (!try_dense(factors, row, products, value_bytes, settled) && suits_a_warp)
+    else if (!try_dense(factors, row, products, value_bytes, out.few_are_huge, settled) &&
+             suits_a_warp)
         try_hashed(factors, row, products, tables, settled);
     __syncwarp(); // every lane has read the candidate and the tables
     if (lane_id() >= set.from)
@@ -174,12 +178,12 @@ __global__ void LAUNCH_BOUNDS(WARP_ROW_THREADS, SETTLE_BLOCKS_PER_SM)
 
 } // namespace
 
-Error *settle_candidate_rows(const BinLaunch &work, GroupedRows grouped, uint8_t *bin_of,
-                             int64_t *row_nnz, ColumnRange *spans) {
+Error *settle_candidate_rows(const BinLaunch &work, GroupedRows grouped, bool few_are_huge,
+                             uint8_t *bin_of, int64_t *row_nnz, ColumnRange *spans) {
     const int per_warp = work.list.count > MANY_CANDIDATES ? TWINS : 1;
     return launch(
         settle_rows,
         {divide_up(work.list.count, per_warp * WARP_ROW_THREADS / WARP), WARP_ROW_THREADS},
         work.factors, grouped, work.list, per_warp, int(type_size(work.factors.a.type)),
-        Settlement{bin_of, row_nnz, spans});
+        Settlement{few_are_huge, bin_of, row_nnz, spans});
 }

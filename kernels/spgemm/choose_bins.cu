@@ -91,7 +91,7 @@ __global__ void __launch_bounds__(CHOOSE_THREADS)
         row_nnz[row] = 0;
     } else if (!too_wide && is_candidate(a, bin, a_nnz, products)) {
         reinterpret_cast<Candidate *>(row_nnz)[row] = {products, bin};
-        bin = CANDIDATE;
+        bin = bin == HUGE_ROW ? HUGE_CANDIDATE : CANDIDATE;
     }
     bin_of[row] = uint8_t(bin);
 }

@@ -89,9 +89,9 @@ Error *choose_bins(const DeviceFactors &factors, uint8_t *bin_of, int64_t *row_n
 Error *group_columns(const Csr &b, GroupedRows grouped);
 Error *find_twins(const Csr &matrix, bool *twins);
 // Gives each candidate its final bin. It sets the nnz of those that a warp will take, and the span
-// of the dense ones.
-Error *settle_candidate_rows(const BinLaunch &work, GroupedRows grouped, uint8_t *bin_of,
-                             int64_t *row_nnz, ColumnRange *spans);
+// of the dense ones. `few_are_huge` tells that HugeEsc could take all the huge rows.
+Error *settle_candidate_rows(const BinLaunch &work, GroupedRows grouped, bool few_are_huge,
+                             uint8_t *bin_of, int64_t *row_nnz, ColumnRange *spans);
 
 // The symbolic phase sets row_nnz[row] for each listed row.
 Error *symbolic_short_rows(const BinLaunch &work, int64_t *row_nnz);

@@ -111,17 +111,19 @@ Error *launch_symbolic(const SpgemmPlan &plan, int first_bin, int last_bin, Fork
         });
 }
 
-// Afterwards no row is a CANDIDATE. A few candidates take much longer than the rest, so the short
+// Afterwards no row is a candidate. A few candidates take much longer than the rest, so the short
 // rows, whose bins are final, have their symbolic phase meanwhile.
 Error *settle_candidates(SpgemmPlan &plan) {
-    BinLaunch work = {plan.factors, plan.all_rows.of(CANDIDATE)};
+    BinLaunch work = {plan.factors, plan.all_rows.of(CANDIDATE, HUGE_CANDIDATE)};
+    const bool few_are_huge =
+        plan.all_rows.of(HUGE_ROW).count + plan.all_rows.of(HUGE_CANDIDATE).count <= HUGE_MOST_ROWS;
     Fork fork;
     TRY(fork.begin());
     TRY(fork.next(&work.stream));
     TRY(find_groups(plan, work.list.count));
     TRY(plan.spans.allocate(plan.factors.a.row_count));
-    TRY(settle_candidate_rows(work, plan.grouped(), plan.bin_of.get(), plan.offsets.get(),
-                              plan.spans.get()));
+    TRY(settle_candidate_rows(work, plan.grouped(), few_are_huge, plan.bin_of.get(),
+                              plan.offsets.get(), plan.spans.get()));
     return launch_symbolic(plan, SHORT_FIRST, SHORT_LAST, fork);
 }
 
@@ -143,7 +145,7 @@ Error *symbolic(const Csr *a, const Csr *b, SpgemmOptions options, void **handle
     int64_t *const row_nnz = plan->offsets.get();
     TRY(choose_bins(plan->factors, plan->bin_of.get(), row_nnz));
     TRY(plan->all_rows.build(plan->bin_of.get(), 0, rows));
-    const bool has_candidates = plan->all_rows.of(CANDIDATE).count;
+    const bool has_candidates = plan->all_rows.of(CANDIDATE, HUGE_CANDIDATE).count;
     if (has_candidates) {
         TRY(settle_candidates(*plan));
         TRY(plan->all_rows.build(plan->bin_of.get(), 0, rows));
