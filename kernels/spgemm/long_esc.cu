@@ -143,13 +143,17 @@ Grid grid_for(const BinLaunch &work, int most_threads) {
 
 } // namespace
 
+bool long_rows_take_windows(const Csr &b) {
+    return b.column_count > LONG_THREADS * RankedBitmap::BITS_PER_THREAD;
+}
+
 Error *symbolic_long_rows(const BinLaunch &work, int64_t *row_nnz) {
     return launch(symbolic_long, grid_for<SymbolicShared>(work, LONG_THREADS), work.factors,
                   work.list, row_nnz);
 }
 
 Error *numeric_long_rows(const BinLaunch &work, PanelView panel) {
-    const bool is_wide = work.factors.b.column_count > LONG_THREADS * RankedBitmap::BITS_PER_THREAD;
+    const bool is_wide = long_rows_take_windows(work.factors.b);
     return with_scalar(work.factors.a.type, [&](auto scalar) {
         using Scalar = decltype(scalar);
         return launch(

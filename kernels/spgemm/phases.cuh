@@ -83,6 +83,9 @@ inline Grid warp_grid(const BinLaunch &work, size_t warp_bytes) {
 // Whether its arrays fit in this card's shared memory.
 bool medium_bin_fits(int bin, ValueType type);
 
+// Whether C has more columns than a long row's block can mark at once.
+bool long_rows_take_windows(const Csr &b);
+
 // Sets each row's bin. It sets the nnz of those that are EMPTY, and a Candidate for each of those.
 Error *choose_bins(const DeviceFactors &factors, uint8_t *bin_of, int64_t *row_nnz);
 

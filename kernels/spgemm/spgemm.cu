@@ -100,15 +100,20 @@ Error *find_groups(SpgemmPlan &plan, int64_t candidates) {
 
 Error *launch_symbolic(const SpgemmPlan &plan, int first_bin, int last_bin, Fork &fork) {
     int64_t *const row_nnz = plan.offsets.get();
-    return for_each_launch(
-        plan, plan.all_rows, first_bin, last_bin, fork, [&](const BinLaunch &work) {
-            if (work.bin <= SHORT_LAST)
-                return symbolic_short_rows(work, row_nnz);
-            if (work.bin <= MEDIUM_LAST)
-                return symbolic_medium_rows(work, row_nnz);
-            return work.bin <= DENSE_LAST ? symbolic_dense_rows(work, plan.spans.get(), row_nnz)
+    return for_each_launch(plan, plan.all_rows, first_bin, last_bin, fork,
+                           [&](const BinLaunch &work) {
+                               if (work.bin <= SHORT_LAST)
+                                   return symbolic_short_rows(work, row_nnz);
+                               if (work.bin <= MEDIUM_LAST)
+                                   return symbolic_medium_rows(work, row_nnz);
+                               // A long row's block is larger, and ends sooner where the rows do
+                               // not fill the device.
+                               const bool suits_dense = work.list.count >= MANY_ROWS ||
+                                                        long_rows_take_windows(plan.factors.b);
+                               return work.bin <= DENSE_LAST && suits_dense
+                                          ? symbolic_dense_rows(work, plan.spans.get(), row_nnz)
                                           : symbolic_long_rows(work, row_nnz);
-        });
+                           });
 }
 
 // Afterwards no row is a candidate. A few candidates take much longer than the rest, so the short
