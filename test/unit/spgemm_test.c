@@ -50,19 +50,21 @@ static void spgemm_is_right_for_every_kind_of_row(void **state) {
     static const struct {
         Recipe a, b;
     } cases[] = {
-        {{300, 500, 0, 40}, {500, 3000, 0, 30}},              // short, with many meetings
-        {{60, 2000, 0, 600}, {2000, 100000, 0, 60}},          // medium
-        {{1600, 200, 0, 14}, {200, 1400, 20, 150, 200}},      // clustered
-        {{1600, 200, 0, 40, 30}, {200, 500, 20, 40, 40}},     // clustered on few columns
-        {{20, 300, 30, 300}, {300, 3000, 100, 400}},          // dense
-        {{1030, 900, 9, 12, 20}, {900, 90000, 40, 200, 900}}, // dense in the row's own span
-        {{6, 200, 150, 300}, {200, 30000, 900, 1200}},        // dense, in several windows
-        {{8, 3000, 100, 1500}, {3000, 19000, 0, 200}},        // long
-        {{8, 3000, 600, 2900}, {3000, 900, 0, 14}},           // long, with few sums
-        {{4, 900, 300, 600}, {900, 700000, 0, 300}},          // long, in several windows
-        {{3, 3000, 2000, 3000}, {3000, 1, 0, 1}},             // one column takes every product
-        {{4, 40000, 25000, 90000}, {40000, 900, 0, 9}},       // huge
-        {{2, 40000, 60000, 60000}, {40000, 30, 0, 3}},        // huge, with long sums
+        {{300, 500, 0, 40}, {500, 3000, 0, 30}},                 // short, with many meetings
+        {{60, 2000, 0, 600}, {2000, 100000, 0, 60}},             // medium
+        {{1600, 200, 0, 14}, {200, 1400, 20, 150, 200}},         // clustered
+        {{1600, 200, 0, 40, 30}, {200, 500, 20, 40, 40}},        // clustered on few columns
+        {{1030, 900, 9, 12, 20}, {900, 90000, 40, 200, 900}},    // candidates with few meetings
+        {{20, 300, 30, 300}, {300, 3000, 100, 400}},             // dense
+        {{1100, 900, 20, 30, 40}, {900, 9000, 150, 250, 1800}},  // dense in the row's own span
+        {{6, 200, 150, 300}, {200, 30000, 900, 1200}},           // dense, in several windows
+        {{6, 600, 90, 120, 30}, {600, 270000, 900, 1200, 3000}}, // the same, in a wide B
+        {{8, 3000, 100, 1500}, {3000, 19000, 0, 200}},           // long
+        {{8, 3000, 600, 2900}, {3000, 900, 0, 14}},              // long, with few sums
+        {{4, 900, 300, 600}, {900, 700000, 0, 300}},             // long, in several windows
+        {{3, 3000, 2000, 3000}, {3000, 1, 0, 1}},                // one column takes every product
+        {{4, 40000, 25000, 90000}, {40000, 900, 0, 9}},          // huge
+        {{2, 40000, 60000, 60000}, {40000, 30, 0, 3}},           // huge, with long sums
     };
     for (int i = 0; i < LENGTH(cases); i++) {
         for (ValueType type = 0; (int)type < WORKING_TYPES; type++) {
