@@ -1,5 +1,6 @@
 // Includes TYPED_FILE once for each working type, with Scalar naming the type and TYPED(name)
 // adding its letter to a name. BY_TYPE(name) then fills a table indexed by ValueType.
+// Defining REAL_TYPES_ONLY first leaves out the complex types, for a caller that needs no table.
 #include "matrix/arithmetic.h"
 #include "matrix/values.h"
 
@@ -20,6 +21,7 @@
 #undef Scalar
 #undef TYPED
 
+#ifndef REAL_TYPES_ONLY
 #define Scalar ComplexFloat
 #define TYPED(name) name##_c
 #include TYPED_FILE
@@ -31,5 +33,7 @@
 #include TYPED_FILE
 #undef Scalar
 #undef TYPED
+#endif
 
+#undef REAL_TYPES_ONLY
 #undef TYPED_FILE

@@ -16,15 +16,9 @@ static int64_t padded_width(const Csr *b) {
     return divide_up(b->column_count, strip) * strip;
 }
 
-#define Scalar float
-#define TYPED(name) name##_s
-#include "backend/cpu/padded_rows.inc"
-#undef Scalar
-#undef TYPED
-
-#define Scalar double
-#define TYPED(name) name##_d
-#include "backend/cpu/padded_rows.inc"
+#define REAL_TYPES_ONLY
+#define TYPED_FILE "backend/cpu/padded_rows.inc"
+#include "matrix/each_type.h"
 
 static bool fills(const Csr *matrix, double density) {
     return (double)matrix->nnz >= density * matrix->row_count * matrix->column_count;
