@@ -33,6 +33,14 @@ corner() {
     [[ $(spgpu-faulty "${job[@]}" --type s 2>&1) == *'back end: gpu'* ]]
 }
 
+@test "auto leaves to the CPU whatever that pads and multiplies as dense" {
+    ones 1000 1000 >b.mtx
+    spgpu gen uniform --rows 1000 --per-row 400 -o a.mtx
+    job=(spgemm a.mtx b.mtx -v --threads 1 --top 1 --count)
+    [[ $(spgpu-faulty "${job[@]}" 2>&1) == *'back end: cpu'* ]]
+    [[ $(spgpu-faulty "${job[@]}" --type z 2>&1) == *'back end: gpu'* ]]
+}
+
 # falls_back VARIABLE ARGUMENT...: with the fault that the variable plants, auto gives the cpu's bytes.
 falls_back() {
     env "$1=1" spgpu-faulty "${@:2}" --threads 1 -v --to npz 2>notes | cksum >got

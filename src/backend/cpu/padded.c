@@ -24,10 +24,10 @@ static bool fills(const Csr *matrix, double density) {
     return (double)matrix->nnz >= density * matrix->row_count * matrix->column_count;
 }
 
-static bool padding_pays(const Csr *a, const Csr *b) {
-    return !type_is_complex(b->type) && a->row_count >= LEAST_ROWS && b->row_count >= LEAST_TERMS &&
-           b->column_count >= LEAST_COLUMNS && fills(a, LEAST_DENSITY_OF_A) &&
-           fills(b, LEAST_DENSITY_OF_B);
+bool padding_pays(const Csr *a, const Csr *b) {
+    return !type_is_complex(a->type) && !type_is_complex(b->type) && a->row_count >= LEAST_ROWS &&
+           b->row_count >= LEAST_TERMS && b->column_count >= LEAST_COLUMNS &&
+           fills(a, LEAST_DENSITY_OF_A) && fills(b, LEAST_DENSITY_OF_B);
 }
 
 Error *padded_build(const Csr *a, const Csr *b, int64_t spare_bytes, PaddedProduct *padded) {

@@ -14,6 +14,9 @@ typedef struct {
     void *strips; // of B: a few columns each, by row
 } PaddedProduct;
 
+// It looks only at their shapes, counts and type.
+bool padding_pays(const Csr *a, const Csr *b);
+
 // Leaves no strips unless they pay, and fit in the bytes that are to spare.
 Error *padded_build(const Csr *a, const Csr *b, int64_t spare_bytes, PaddedProduct *padded);
 

@@ -1,5 +1,6 @@
 #include "ops/spgemm/cost.h"
 
+#include "backend/cpu/padded.h"
 #include "base/random.h"
 
 // Seconds for each intermediate product, each entry that they sum to, and each that is selected.
@@ -16,9 +17,8 @@ static const MethodRates WHOLE = {{1.8e-9, 1.2e-8}, {1e-11, 3e-11}};
 static const MethodRates SYMBOLIC = {{1.2e-9}, {5e-12}};
 static const MethodRates SIEVED = {{2.5e-9, 8e-9, 8e-8}, {4e-12, 3e-11, 2e-10}};
 static const MethodRates MASKED = {{1.5e-9, 1.3e-7}, {1e-12, 2e-10}};
-// The CPU multiplies real operands in register tiles if both are at least so dense.
-static const Rates DENSE_ON_CORE = {1e-10, 2e-9, 8e-9};
-static const double DENSE_FILL = 0.5;
+// Where the CPU pads dense operands with zeros, whose products count too.
+static const Rates PADDED_ON_CORE = {1e-10, 2e-9, 8e-9};
 static const double CORE_SECONDS_PER_ENTRY_MOVED = 2e-8, ENTRY_BYTES = 12;
 static const double USUAL_TERMS_PER_RESULT = 4;
 // The graphs and counts that people select from are skewed, and have several times the products
@@ -37,7 +37,7 @@ typedef struct {
     SelectionRules rules;
     bool count_only, needs_values; // the second, to be counted
     double double_operations;      // for each product
-    bool is_dense;
+    double padded_products;        // 0 unless the CPU pads the operands
 } Work;
 
 static double seconds_at(Rates rates, double products, double sums, double kept) {
@@ -59,11 +59,12 @@ static Cost cost_of(Work work) {
         // How many a threshold keeps is not known, but then writing them outweighs the choice.
         kept = work.rules.top ? fmin(sums, work.rows * work.rules.top) : 0;
     }
-    if (work.is_dense && work.mask_entries < 0)
-        method.core = DENSE_ON_CORE;
+    const double core_seconds =
+        work.padded_products > 0 && work.mask_entries < 0
+            ? seconds_at(PADDED_ON_CORE, share * work.padded_products, sums, kept)
+            : seconds_at(method.core, products, sums, kept);
     return (Cost){
-        .core_seconds = seconds_at(method.core, products, sums, kept) +
-                        work.transposed_entries * CORE_SECONDS_PER_ENTRY_MOVED,
+        .core_seconds = core_seconds + work.transposed_entries * CORE_SECONDS_PER_ENTRY_MOVED,
         .copied_bytes = (work.operand_entries + (work.count_only ? 0 : kept)) * ENTRY_BYTES,
         .gpu_seconds = seconds_at(method.gpu, products, sums, kept),
         .double_operations =
@@ -74,8 +75,20 @@ static double expanded_entries(const MatrixHeader *header) {
     return (double)header->stored * (1 + (header->symmetry != GENERAL));
 }
 
-static bool is_dense(double nnz, int64_t rows, int64_t columns, ValueType type) {
-    return !type_is_complex(type) && nnz >= DENSE_FILL * (double)rows * (double)columns;
+static Csr shape_of(const Csr *matrix, Op op) {
+    return op == OP_NONE ? csr_like(matrix) : csr_like_transposed(matrix);
+}
+
+static Csr shape_foreseen(const MatrixHeader *header, Op op) {
+    const Csr stored = {(int32_t)smaller(header->row_count, INT32_MAX),
+                        (int32_t)smaller(header->column_count, INT32_MAX),
+                        (int64_t)fmin(expanded_entries(header), 0x1p62),
+                        type_of_field(header->field)};
+    return shape_of(&stored, op);
+}
+
+static double padded_products(Csr a, Csr b) {
+    return padding_pays(&a, &b) ? (double)a.row_count * a.column_count * b.column_count : 0;
 }
 
 // Takes the entries to be spread evenly along the inner dimension.
@@ -92,13 +105,14 @@ Cost product_cost_foreseen(const Request *request) {
     const double in_a = expanded_entries(&a), in_b = expanded_entries(&b);
     const SelectionRules rules = request->selection;
     const bool sieved = files[ROLE_MASK] || rules.top || rules.has_min;
-    const bool dense = is_dense(in_a, a.row_count, a.column_count, type_of_field(a.field)) &&
-                       is_dense(in_b, b.row_count, b.column_count, type_of_field(b.field));
-    const double products = in_a * in_b / inner * (sieved && !dense ? USUAL_SKEW_IF_SIEVED : 1);
+    const double padded =
+        padded_products(shape_foreseen(&a, request->op_a), shape_foreseen(&b, request->op_b));
+    const double products =
+        in_a * in_b / inner * (sieved && padded == 0 ? USUAL_SKEW_IF_SIEVED : 1);
     Cost cost =
         cost_of((Work){in_a + in_b, 0, products, fmin(products / USUAL_TERMS_PER_RESULT, places),
                        rows, files[ROLE_MASK] ? expanded_entries(&of_mask.header) : -1, rules,
-                       request->count_only, sieved, .is_dense = dense});
+                       request->count_only, sieved, .padded_products = padded});
     cost.core_seconds_before = fmax(of_a.core_seconds, of_b.core_seconds);
     return cost;
 }
@@ -145,8 +159,7 @@ Error *product_cost(const Product *product, double multiplications, bool count_o
         .double_operations = type_is_single(a->type)    ? 0
                              : type_is_complex(a->type) ? 4
                                                         : 1,
-        .is_dense = is_dense((double)a->nnz, a->row_count, a->column_count, a->type) &&
-                    is_dense((double)b->nnz, b->row_count, b->column_count, b->type),
+        .padded_products = padded_products(shape_of(a, product->op_a), shape_of(b, product->op_b)),
     });
     return NULL;
 }
