@@ -30,10 +30,6 @@ static void choose_type(const Settings *settings, Scalars scalars, int count, Op
 static Error *make_canonical(const Settings *settings, const LoadRequest *request, MatrixFile *file,
                              ValueType sum_type, LoadedFile *loaded) {
     Csr *matrix = &loaded->matrix;
-    if (request->keeps_terms && !file->header.is_array) {
-        TRY(file_list_rows(file));
-        loaded->unsorted = coo_count_unsorted(&file->coo);
-    }
     // A pattern is cheaper to sort without values.
     if (file->coo.type != TYPE_PATTERN || request->keeps_as_is)
         TRY(file_retype(file, sum_type));
@@ -113,6 +109,14 @@ static Error *load_dense(MatrixFile *file, ValueType type, bool as_stored, Dense
     return NULL;
 }
 
+static Error *count_unsorted_result(Operands *operands, int index) {
+    if (index < 0 || operands->files[index].header.is_array)
+        return NULL;
+    TRY(file_list_rows(&operands->files[index]));
+    operands->unsorted_in_result = coo_count_unsorted(&operands->files[index].coo);
+    return NULL;
+}
+
 static Operand operand_of(const MatrixFile *file, const LoadedFile *loaded) {
     if (loaded->dense.space)
         return (Operand){file, &loaded->dense};
@@ -121,8 +125,7 @@ static Operand operand_of(const MatrixFile *file, const LoadedFile *loaded) {
                      &loaded->matrix,
                      loaded->terms.space ? &loaded->terms : &loaded->matrix,
                      &loaded->as_is,
-                     loaded->duplicates,
-                     loaded->unsorted};
+                     loaded->duplicates};
 }
 
 Error *operands_load(const Settings *settings, const LoadRequest *request, Operands *operands) {
@@ -150,6 +153,7 @@ Error *operands_load(const Settings *settings, const LoadRequest *request, Opera
         inputs = (int)larger(inputs, index_of[role] + 1);
     choose_type(settings, request->scalars, inputs, operands);
     TRY(file_renumber(files, count, RENUMBER_VAST));
+    TRY(count_unsorted_result(operands, index_of[ROLE_RESULT]));
     const bool converts = request->whole != WHOLE_UNCONVERTED || settings->type != TYPE_UNCHOSEN;
     for (int i = 0; i < count; i++) {
         LoadedFile *loaded = &operands->loaded[i];

@@ -17,7 +17,6 @@ typedef struct {
     const Csr *terms; // the same or, for a check, with its duplicates not yet summed
     const Coo *as_is; // expanded but in the file's order, if that is asked for
     Flaw duplicates;  // that were summed, if it is for a check
-    int64_t unsorted; // entries out of order in the file, if it is for a check
 } Operand;
 
 // The forms of one file.
@@ -26,7 +25,6 @@ typedef struct {
     Csr matrix, terms;
     Coo as_is;
     Flaw duplicates;
-    int64_t unsorted;
 } LoadedFile;
 
 typedef struct {
@@ -34,6 +32,7 @@ typedef struct {
     ValueType type;         // of all but masks and the result
     // No type was chosen and every input is whole, so the result is written as exact integers.
     bool integers;
+    int64_t unsorted_in_result; // entries that are out of order in its file
     // One of each for each distinct file.
     MatrixFile files[ROLES];
     LoadedFile loaded[ROLES];

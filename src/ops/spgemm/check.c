@@ -89,7 +89,7 @@ Error *product_judge_file(const Trial *trial, const Operands *operands, Outline 
                                 .tolerance = trial->request->tolerance};
     TRY(product_check_result(terms, rules, result.matrix, verdict));
     trial_note_duplicates(trial, operands, verdict);
-    verdict->unsorted = result.unsorted;
+    verdict->unsorted = operands->unsorted_in_result;
     verdict_relabel(verdict, outline.rows.labels, outline.columns.labels);
     return NULL;
 }
