@@ -94,8 +94,8 @@ progress = $(if $(IS_SILENT),,$(if $(Q),@[ ! -t 1 ] || printf '%-64.64s\r' '$(1)
 # Whatever is made along with `setup` waits for it.
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 
-.PHONY: all mpi setup demo install uninstall dist deb test coverage fuzz lint format manual \
-	benchmark clean remember-toolkit FORCE
+.PHONY: all mpi setup demo install uninstall dist deb test coverage fuzzer fuzz lint format \
+	manual benchmark clean remember-toolkit FORCE
 all: $(BUILD)/spgpu $(BUILD)/describe
 	$(call say,'$< is ready.')
 mpi: $(BUILD)/spgpu-mpi
@@ -148,10 +148,12 @@ coverage: | $(AFTER_SETUP)
 	$(MAKE) test BUILD=build/coverage NVCC= CFLAGS='-O1 --coverage' LDFLAGS=--coverage
 	gcovr --filter src/ --filter cli/ --gcov-ignore-parse-errors build/coverage
 
-fuzz: | $(AFTER_SETUP)
+fuzzer: | $(AFTER_SETUP)
 	$(MAKE) build/fuzz/fuzzer BUILD=build/fuzz NVCC= CC=clang CXX=clang++ OPENMP_LIBRARY=-fopenmp \
 		CFLAGS='-O1 -g -w $(SANITIZERS) -fsanitize=fuzzer-no-link' \
 		LDFLAGS='$(SANITIZERS) -fsanitize=fuzzer'
+
+fuzz: fuzzer
 	mkdir -p build/fuzz/corpus
 	cd build/fuzz/corpus && $(PYTHON) $(CURDIR)/test/numpy_files.py seeds
 	OMP_WAIT_POLICY=passive build/fuzz/fuzzer -max_total_time=$(FUZZ_SECONDS) -max_len=4096 \
