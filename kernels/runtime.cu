@@ -238,6 +238,16 @@ Error *read_mailbox(void *host, size_t bytes) {
     return nullptr;
 }
 
+Error *wait_unless_posted() {
+    while (!*static_cast<volatile int *>(state.mailbox)) {
+        const cudaError_t status = cudaStreamQuery(nullptr);
+        if (status != cudaErrorNotReady)
+            return cuda_error(status, "cudaStreamQuery");
+        cudaGetLastError(); // which CUB would take for its own
+    }
+    return nullptr;
+}
+
 static __global__ void post(const char *from, char *to) {
     to[threadIdx.x] = from[threadIdx.x];
 }

@@ -96,6 +96,9 @@ T *mailbox() {
 Error *read_mailbox(void *host, size_t bytes);
 Error *fetch_bytes(void *host, const void *device, size_t bytes);
 
+// Waits for that work too, but only as long as the mailbox's first int is zero.
+Error *wait_unless_posted();
+
 template <typename T>
 Error *fetch(T *host, const T *device, int64_t count = 1) {
     return fetch_bytes(host, device, count * sizeof(T));
@@ -197,7 +200,7 @@ constexpr bool has_bytes = !std::is_same_v<Value, NoValue>;
 
 // Calls visit(Opaque()) for a type of the right size, for code that only moves values.
 template <typename Visit>
-Error *with_opaque(ValueType type, Visit visit) {
+auto with_opaque(ValueType type, Visit visit) {
     switch (type_size(type)) {
     case 0:
         return visit(NoValue());

@@ -78,6 +78,31 @@ DEVICE int64_t warp_claim(bool wants, unsigned long long *count) {
     return int64_t(__shfl_sync(ALL_LANES, first, 0)) + __popc(wanting & lower_lanes());
 }
 
+// For each item, keeps in `peers` the lanes whose key equals this lane's in the given bits. With
+// many distinct keys, a ballot for each bit is quicker than __match_any_sync.
+template <typename Key, int Items>
+DEVICE void keep_peers(const Key *keys, unsigned bits, unsigned (&peers)[Items]) {
+    for (; bits; bits &= bits - 1) {
+        const unsigned bit = bits & -bits;
+#pragma unroll
+        for (int i = 0; i < Items; i++) {
+            const unsigned set = __ballot_sync(ALL_LANES, keys[i] & bit);
+            peers[i] &= keys[i] & bit ? set : ~set;
+        }
+    }
+}
+
+// The warps that hold any of `count` items call act() one after another, with a barrier before
+// each. The whole block calls this.
+template <typename Act>
+DEVICE void in_turns(int count, int per_warp, Act act) {
+    for (int turn = 0; turn * per_warp < count; turn++) {
+        __syncthreads();
+        if (turn == warp_id())
+            act();
+    }
+}
+
 // The block's number in the order in which blocks start. It holds a barrier.
 DEVICE unsigned take_ticket(unsigned *tickets) {
     __shared__ unsigned ticket;

@@ -9,6 +9,14 @@ DEVICE char *dynamic_shared() {
     return bytes;
 }
 
+// The block sets `PerThread` words for each of its threads, four at a time.
+template <int PerThread>
+DEVICE void fill_shared(unsigned *words, unsigned word) {
+#pragma unroll
+    for (int i = 0; i < PerThread / 4; i++)
+        reinterpret_cast<uint4 *>(words)[i * blockDim.x + threadIdx.x] = {word, word, word, word};
+}
+
 // A bump allocator. Given no memory, it only adds up the arrays' size.
 struct SharedAllocator {
     char *base;

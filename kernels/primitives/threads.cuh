@@ -49,6 +49,13 @@ DEVICE int width_of(int count) {
     return count > 1 ? 32 - __clz(count - 1) : 0;
 }
 
+// Keeps the compiler from seeing how a word was made. Otherwise it may hold the fields that were
+// packed into it in a register each, and spill.
+DEVICE unsigned kept_packed(unsigned word) {
+    asm volatile("" : "+r"(word));
+    return word;
+}
+
 // The two sides of programmatic dependent launch; see Grid::starts_early.
 DEVICE void let_next_kernel_start() {
 #if __CUDA_ARCH__ >= 900
@@ -64,6 +71,7 @@ DEVICE void wait_for_earlier_kernel() {
 
 // The place of a thread's item among its block's. The arrangement is warp-striped: a warp's items
 // are consecutive, and neighbouring lanes hold neighbouring ones, so their loads coalesce.
+template <int Items = ITEMS>
 DEVICE int striped_item(int item) {
-    return (warp_id() * ITEMS + item) * WARP + lane_id();
+    return (warp_id() * Items + item) * WARP + lane_id();
 }

@@ -162,13 +162,7 @@ DEVICE void rank_in_warp(Digit digit, const int (&digits)[ITEMS], uint16_t *coun
 #pragma unroll
     for (unsigned &same : peers)
         same = ALL_LANES;
-    for (int bit = 1; bit < digit.values(); bit *= 2) {
-#pragma unroll
-        for (int i = 0; i < ITEMS; i++) {
-            const unsigned set = __ballot_sync(ALL_LANES, digits[i] & bit);
-            peers[i] &= digits[i] & bit ? set : ~set;
-        }
-    }
+    keep_peers(digits, digit.values() - 1, peers);
 #pragma unroll
     for (int i = 0; i < ITEMS; i++) {
         __syncwarp();
@@ -247,8 +241,7 @@ Digits choose_digits(int row_count, int most_bits) {
     int left = std::max(bits_for(row_count), 1);
     Digits digits = {1 + int(divide_up(std::max(left - RADIX_MOST_LAST_BITS, 0), most_bits))};
     const int last = digits.count - 1;
-    const int last_bits =
-        std::max({left / digits.count - RADIX_LAST_BITS_FEWER, left - last * most_bits, 1});
+    const int last_bits = std::max({left / digits.count, left - last * most_bits, 1});
     left -= last_bits;
     for (int pass = 0, shift = 0; pass <= last; shift += digits.list[pass++].bits)
         digits.list[pass] = {shift,

@@ -6,10 +6,9 @@
 
 // The widest digit. A thread looks after each of its values. Estimate.
 constexpr int RADIX_MOST_BITS = 9, RADIX_THREADS = 1 << RADIX_MOST_BITS;
-// The last pass scatters into three arrays, so its digit is at most so wide, and where possible so
-// much narrower than the mean. Profiles showed that writes to part of a sector were the cost; the
-// two numbers are estimates.
-constexpr int RADIX_MOST_LAST_BITS = 7, RADIX_LAST_BITS_FEWER = 2;
+// The last pass scatters into three arrays, so its digit is at most so wide. Profiles showed that
+// writes to part of a sector were the cost. Swept: 9 gains on bands, but loses on power laws.
+constexpr int RADIX_MOST_LAST_BITS = 7;
 // Derived: a row has 31 bits. Where shared memory allows only 128 threads, a digit has 7.
 constexpr int RADIX_MOST_PASSES = 5;
 // The blocks that must fit on a multiprocessor, which caps a thread's registers at 40. Estimate.

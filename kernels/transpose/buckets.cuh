@@ -1,33 +1,17 @@
-// A transpose in two passes over the entries, where a radix sort takes three and a count.
+// A transpose in two passes over the entries, where a radix sort takes three.
 //
-// A bucket is as many neighbouring columns as hold about BUCKET_FILL entries. The first pass deals
-// the entries into their buckets, which have a fixed capacity, so nothing is counted beforehand. In
-// the second, a block sorts a bucket in shared memory: by column with atomic counters, and then
-// within a column by counting the lower rows. Atomics decide only where an entry waits, so they do
-// not show in the result. We follow no published method in this.
+// A bucket is as many neighbouring columns as nearly fill a block on average. In the first pass
+// (sort_tiles.cu), a block sorts a tile of entries by bucket, and writes it back in one piece. So
+// each bucket has a run in each tile. In the second (sort_chunks.cu), a block reads a bucket's runs
+// in order of tile, and sorts them by column. Both sorts are stable (counting_sort.cuh), so the
+// result's rows come out sorted.
 //
-// It suits patterns whose neighbouring entries go to few buckets, as those of meshes and bands do.
-// Elsewhere the atomics and the scattered writes are slower than the radix sort. It gives up if a
-// bucket overflows, if many columns are too long to sort by counting, or if two entries share a
-// place, whose order it has lost.
+// A radix sort scatters its writes, and those that cover part of a sector are what cost most. Here
+// reads are scattered instead, which lets a digit have 12 bits. We follow no published method in
+// this.
 #pragma once
 
 #include "runtime.cuh"
 
-// It is 0 where the shape rules buckets out.
-int64_t bucket_count(const Csr &matrix);
-
-struct BucketSample {
-    int visits, is_skewed;
-};
-
-struct BucketTally {
-    int visits, entries;
-};
-
-// The sample and a tally for each bucket are on the device, and start as zeros.
-Error *sample_for_buckets(const Csr &matrix, BucketTally *tallies, BucketSample *sample);
-bool buckets_suit(BucketSample sample);
-
-// Waits for the device. Unless it is `done`, the result holds anything.
+// Unless the matrix suits this method, it writes nothing and is not `done`.
 Error *transpose_by_buckets(const Csr &matrix, const Csr &transposed, bool *done);

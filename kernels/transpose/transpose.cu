@@ -1,14 +1,15 @@
-// A transpose is a stable sort of the entries by column (sort/onesweep.cu). They start in order of
-// row, so the result's rows come out sorted.
+// A transpose is a stable sort of the entries by column. They start in order of row, so the
+// result's rows come out sorted.
 //
 // Where the pattern is symmetric, as in most meshes and undirected graphs, only the values have to
 // move: entry (i,j) takes the value of its mirror (j,i), which a binary search finds. This shortcut
 // is our own, and it is tried first. Any entry that lacks a mirror raises a flag, and the sort then
 // overwrites whatever was written.
 //
-// Where neighbouring entries have neighbouring columns, buckets (buckets.cuh) are tried before the
-// sort.
+// Otherwise two passes by buckets (buckets.cuh) suit most matrices, and a radix sort
+// (sort/onesweep.cu) takes the rest.
 #include "gpu.cuh"
+#include "primitives/global_memory.cuh"
 #include "primitives/nnz_split.cuh"
 #include "primitives/search.cuh"
 #include "sort/onesweep.cuh"
@@ -18,8 +19,19 @@
 
 namespace {
 
+// Set once an entry lacks its mirror: on the device to stop the other blocks, and in the mailbox so
+// that the host need not wait for them.
+struct Unsymmetric {
+    int *on_device, *posted;
+
+    DEVICE void set() const {
+        if (!atomicExch(on_device, 1))
+            *posted = 1;
+    }
+};
+
 // Looks for the mirror of one entry in each of a few rows, to rule most patterns out cheaply.
-__global__ void sample_mirrors(Csr matrix, int *unsymmetric) {
+__global__ void sample_mirrors(Csr matrix, Unsymmetric unsymmetric) {
     let_next_kernel_start();
     const int row = int(thread_in_grid() * matrix.row_count / MIRROR_SAMPLED_ROWS);
     const int64_t start = matrix.offsets[row], length = matrix.offsets[row + 1] - start;
@@ -28,19 +40,18 @@ __global__ void sample_mirrors(Csr matrix, int *unsymmetric) {
         const int64_t end = matrix.offsets[column + 1];
         const int64_t mirror = lower_bound(matrix.columns, matrix.offsets[column], end, row);
         if (mirror == end || matrix.columns[mirror] != row)
-            *unsymmetric = 1;
+            unsymmetric.set();
     }
-    wait_for_earlier_kernel(); // so that whatever waits for this one waits for that too
 }
 
 // Gives each entry the value of its mirror, if every entry has one and every row strictly rises.
 template <typename Opaque>
 __global__ void LAUNCH_BOUNDS(TILE_THREADS, MIRROR_BLOCKS_PER_SM)
-    swap_mirrors(Csr matrix, Csr transposed, volatile int *unsymmetric) {
+    swap_mirrors(Csr matrix, Csr transposed, Unsymmetric unsymmetric) {
     __shared__ int scratch[TILE_ENTRIES];
     wait_for_earlier_kernel();
     // One thread reads the flag, so that the whole block leaves or stays for the barriers.
-    if (__syncthreads_or(threadIdx.x == 0 && *unsymmetric))
+    if (__syncthreads_or(threadIdx.x == 0 && load_volatile(unsymmetric.on_device)))
         return;
     const int *__restrict__ columns = matrix.columns;
     const Tile tile(matrix.nnz);
@@ -81,7 +92,7 @@ __global__ void LAUNCH_BOUNDS(TILE_THREADS, MIRROR_BLOCKS_PER_SM)
     }
     if (!__all_sync(ALL_LANES, found)) {
         if (lane_id() == 0)
-            *unsymmetric = 1;
+            unsymmetric.set();
         return;
     }
 #pragma unroll
@@ -91,41 +102,22 @@ __global__ void LAUNCH_BOUNDS(TILE_THREADS, MIRROR_BLOCKS_PER_SM)
                         values[i]);
 }
 
-// What one wait for the device tells.
-struct Survey {
-    int unsymmetric;
-    BucketSample buckets;
-};
-
-// The sample may run beside the buckets' own, if that was launched just before.
-Error *try_symmetric_pattern(const Csr &matrix, const Csr &transposed, bool follows_sample,
-                             int *unsymmetric) {
-    Grid sample = {MIRROR_SAMPLED_ROWS / WARP, WARP}, tiles = tile_grid(matrix.nnz);
-    sample.starts_early = follows_sample;
-    tiles.starts_early = true;
-    TRY(launch(sample_mirrors, sample, matrix, unsymmetric));
-    return with_opaque(matrix.type, [&](auto opaque) {
-        return launch(swap_mirrors<decltype(opaque)>, tiles, matrix, transposed, unsymmetric);
-    });
-}
-
-Error *try_shortcuts(const Csr &matrix, const Csr &transposed, bool *done) {
-    const bool is_square = matrix.row_count == matrix.column_count;
-    const int64_t buckets = bucket_count(matrix);
-    if (!matrix.nnz || (!is_square && !buckets))
+Error *try_symmetric_pattern(const Csr &matrix, const Csr &transposed, bool *done) {
+    if (!matrix.nnz || matrix.row_count != matrix.column_count)
         return nullptr;
-    DeviceArray<char> zeroed; // one array, so that one call clears it
-    TRY(zeroed.allocate_zeroed(sizeof(Survey) + buckets * sizeof(BucketTally)));
-    Survey survey, *const on_device = reinterpret_cast<Survey *>(zeroed.get());
-    if (buckets)
-        TRY(sample_for_buckets(matrix, reinterpret_cast<BucketTally *>(on_device + 1),
-                               &on_device->buckets));
-    if (is_square)
-        TRY(try_symmetric_pattern(matrix, transposed, buckets, &on_device->unsymmetric));
-    TRY(fetch(&survey, on_device));
-    *done = is_square && !survey.unsymmetric;
-    return *done || !buckets_suit(survey.buckets) ? nullptr
-                                                  : transpose_by_buckets(matrix, transposed, done);
+    DeviceArray<int> flag;
+    TRY(flag.allocate_zeroed(1));
+    const Unsymmetric unsymmetric = {flag.get(), mailbox<int>()};
+    *unsymmetric.posted = 0;
+    TRY(launch(sample_mirrors, {MIRROR_SAMPLED_ROWS / WARP, WARP}, matrix, unsymmetric));
+    Grid tiles = tile_grid(matrix.nnz);
+    tiles.starts_early = true;
+    TRY(with_opaque(matrix.type, [&](auto opaque) {
+        return launch(swap_mirrors<decltype(opaque)>, tiles, matrix, transposed, unsymmetric);
+    }));
+    TRY(wait_unless_posted());
+    *done = !*unsymmetric.posted;
+    return nullptr;
 }
 
 Error *sort_by_column(const Csr &matrix, const Csr &transposed) {
@@ -140,7 +132,9 @@ Error *gpu_transpose(const Csr *matrix, bool conjugate, Csr *transposed) {
     *transposed = csr_like_transposed(matrix);
     TRY(csr_allocate(transposed, &device_space));
     bool done = false;
-    TRY(try_shortcuts(*matrix, *transposed, &done));
+    TRY(try_symmetric_pattern(*matrix, *transposed, &done));
+    if (!done)
+        TRY(transpose_by_buckets(*matrix, *transposed, &done));
     if (!done)
         TRY(sort_by_column(*matrix, *transposed));
     return conjugate ? device_conjugate(transposed->values, matrix->type, matrix->nnz) : nullptr;

@@ -7,26 +7,31 @@ constexpr int MIRROR_SAMPLED_ROWS = 1024;
 // The blocks that must fit on a multiprocessor, which caps a thread's registers at 80. Estimate.
 constexpr int MIRROR_BLOCKS_PER_SM = 3;
 
-// Buckets. "Swept" means timed in double precision on an H100, on 11 patterns that are not
+// Buckets. "Swept" means timed in double precision on an H100, on 18 patterns that are not
 // symmetric.
 
-// The block that sorts a bucket, and the entries and columns that each thread can take. Derived:
-// the arrays come to just under the 48 KiB that static ones may have.
-constexpr int BUCKET_THREADS = 512, BUCKET_ITEMS = 10, BUCKET_COLUMNS_PER_THREAD = 3;
-// They cap a thread's registers at 40. Estimate.
-constexpr int BUCKET_BLOCKS_PER_SM = 3;
-// Swept: 1,920 to 3,200 are within 6%, and with 4,000 uneven columns overflow.
-constexpr int BUCKET_FILL = 2400;
-// Counting takes quadratic time. So many buckets may have a column that is longer than the first.
-// Estimates.
-constexpr int BUCKET_LONG_COLUMN = 512, MOST_LONG_BUCKETS = 32;
-// Swept: a mean of 87 gains 30%, and one of 250 loses more than half.
-constexpr int BUCKETS_MOST_MEAN_LENGTH = 128;
-// With fewer entries, the radix sort's launches cost less. Estimate.
-constexpr int BUCKETS_LEAST_NNZ = 1 << 21;
-// So many warps sample the entries. Theirs may go to so many buckets on average, and a bucket may
-// be met by so many more of them than twice its share. Estimates.
-constexpr int SAMPLED_WARPS = 1024, MOST_BUCKETS_PER_WARP = 10, SKEWED_VISITS = 8;
-// Buckets of at most so many columns fill unevenly, so a stretch of so many entries is counted too.
-// Estimates.
-constexpr int NARROW_BUCKET = 64, STRETCH_ENTRIES = 1 << 17;
+// A block has so many threads, or half as many where those reach all the buckets. Swept: half are
+// then up to 8% faster, and twice as many up to a quarter slower. Limit: a position must fit in 14
+// bits.
+constexpr int BUCKET_MOST_THREADS = 512;
+// A thread's entries and counters. Derived: in type d, two of the largest blocks just fit in an
+// H100's shared memory, and they cap a thread's registers at 64.
+constexpr int BUCKET_ITEMS = 16, KEYS_PER_THREAD = 8, BUCKET_BLOCKS_PER_SM = 2;
+// The same for those that only count. Estimate.
+constexpr int COUNTING_BLOCKS_PER_SM = 3;
+// How full the mean bucket leaves a block. Swept: 70 to 95 are mostly within 5%.
+constexpr int BUCKET_FILL_PERCENT = 90;
+// A thread has the loads of so many rows, runs or counts in flight. Estimates.
+constexpr int ROWS_IN_FLIGHT = 4, RUNS_IN_FLIGHT = 4, COUNTS_IN_FLIGHT = 16;
+// Up to so many chunks, those counts are of several columns. Estimate.
+constexpr int FEW_CHUNKS = 4;
+// The square of the table of runs that a block transposes. Estimate.
+constexpr int RUN_SQUARE_SIDE = 64;
+// Swept: with half as many entries, two passes of the radix sort take no longer.
+constexpr int LEAST_NNZ_AGAINST_TWO_PASSES = 1 << 21;
+// With more columns than this for each entry, most blocks would be nearly empty. Estimate.
+constexpr int MOST_COLUMNS_PER_ENTRY = 4;
+// Where buckets overfill their blocks, runs must be long to beat the radix sort. So many tiles are
+// then sampled, and of a warp's 32 entries so many must share a bucket on average. Derived: among
+// 4,095 equal buckets a quarter of that do, and the radix sort is then a sixth faster.
+constexpr int SAMPLED_TILES = 1024, LEAST_SHARING_PER_WARP = 1;

@@ -107,26 +107,72 @@ static void transposes_are_right_when_the_pattern_is_symmetric_or_nearly(void **
     }
 }
 
-// A large band goes by buckets. They are given up for duplicates, and for a crowded column.
-static void transposes_are_right_for_large_bands(void **state) {
-    enum { ROWS = 300000, CROWDED = 6000 };
+static void assert_transposes_as_cpu(Engine engine, const Csr *matrix) {
+    SCOPED(csr_free) Csr expected = {0};
+    SCOPED(csr_free) Csr placed = {0};
+    SCOPED(csr_free) Csr transposed = {0};
+    assert_ok(cpu_backend.transpose(matrix, false, &expected));
+    assert_ok(csr_place(matrix, engine.space, &placed));
+    assert_ok(engine.backend->transpose(&placed, false, &transposed));
+    assert_ok(csr_move(&transposed, &host_space));
+    assert_same_matrix(&transposed, &expected);
+}
+
+// Moves the columns towards the first, so that some buckets overfill a block and others are empty.
+static void crowd_columns(Csr *matrix) {
+    for (int64_t i = 0; i < matrix->nnz; i++)
+        matrix->columns[i] = (int32_t)(pow((double)matrix->columns[i] / matrix->column_count, 6) *
+                                       matrix->column_count / 2);
+}
+
+static void insert_empty_rows(Csr *matrix, int32_t before, int32_t count) {
+    SCOPED_MEMORY int64_t *old = matrix->offsets;
+    matrix->row_count += count;
+    assert_ok(ALLOCATE(matrix->offsets, matrix->row_count + 1LL));
+    for (int64_t row = 0; row <= matrix->row_count; row++)
+        matrix->offsets[row] = old[larger(smaller(row, before), row - count)];
+}
+
+static void transposes_are_right_for_any_filling_of_buckets(void **state) {
     const Engine engine = engine_of(state);
-    for (int i = 0; i < ALL_TYPES + 2; i++) {
-        Random random = {(uint64_t)i};
-        const Recipe recipe = {ROWS, ROWS + i % 2 * 999, 7, 12, 60};
-        SCOPED(csr_free)
-        Csr matrix =
-            (i == ALL_TYPES ? random_rows : random_canonical)(&random, recipe, i % ALL_TYPES);
-        for (int row = ROWS - CROWDED; i > ALL_TYPES && row < ROWS; row++)
-            matrix.columns[matrix.offsets[row]] = 0;
-        SCOPED_MEMORY int32_t *rows = NULL;
-        Coo entries;
-        assert_ok(coo_view_of_csr(&matrix, &rows, &entries));
-        assert_transposes(engine, &matrix, entries, false);
+    static const struct {
+        Recipe recipe;
+        int32_t empty_rows;
+    } cases[] = {
+        {{4096, 70000, 8, 8}},          // whole tiles
+        {{2500, 70000, 0, 40}},         // scattered
+        {{3, 70000, 9000, 20000, 300}}, // rows of several tiles, with duplicates
+        {{2500, 70000, 0, 40}, 600000}, // more rows in a tile than a word can tell apart
+        {{20000, 70000, 1, 3, 60}},     // a band
+    };
+    for (int i = 0; i < LENGTH(cases); i++) {
+        for (ValueType type = 0; (int)type < ALL_TYPES; type++) {
+            Random random = {(uint64_t)i};
+            SCOPED(csr_free) Csr matrix = random_rows(&random, cases[i].recipe, type);
+            insert_empty_rows(&matrix, matrix.row_count / 3, cases[i].empty_rows);
+            assert_transposes_as_cpu(engine, &matrix);
+            crowd_columns(&matrix);
+            assert_transposes_as_cpu(engine, &matrix);
+        }
     }
 }
 
-SUITE(reorder, ON_BACKEND(transposes_are_right_for_large_bands, gpu),
+static void a_transpose_is_right_in_the_largest_blocks(void **state) {
+    const Engine engine = engine_of(state);
+    static const Recipe recipes[] = {
+        {900000, 4400000, 1, 2, 9000},   // for its many columns
+        {350000, 300000, 100, 100, 500}, // buckets overfill, so it is sampled; its runs are long
+        {350000, 300000, 100, 100},      // and these are not
+    };
+    for (int i = 0; i < LENGTH(recipes); i++) {
+        Random random = {(uint64_t)i};
+        SCOPED(csr_free) Csr matrix = random_rows(&random, recipes[i], i ? TYPE_S : TYPE_Z);
+        assert_transposes_as_cpu(engine, &matrix);
+    }
+}
+
+SUITE(reorder, ON_BACKEND(transposes_are_right_for_any_filling_of_buckets, gpu),
+      ON_BACKEND(a_transpose_is_right_in_the_largest_blocks, gpu),
       ON_EACH_BACKEND(sorts_and_transposes_are_stable_for_any_shape_and_type),
       ON_EACH_BACKEND(sorts_and_transposes_take_rows_of_every_length),
       ON_EACH_BACKEND(transposes_are_right_when_the_pattern_is_symmetric_or_nearly));
