@@ -1,13 +1,13 @@
-// The three steps of ESC for a block, which medium and long rows share.
+// ESC for a block, which medium and long rows share.
 //
 // A chunk is up to blockDim.x consecutive entries of A's row. Its products are numbered by rising
-// k, and a batch is up to blockDim.x * ITEMS consecutive ones. The sort ranks a batch by (slot,
-// entry) in a bitmap. No two products have both in common, so the ranks are a permutation, and each
-// slot's run is in order of k. One thread then adds up each run.
+// k, and a batch is up to blockDim.x * ITEMS consecutive ones. Only their columns are sorted, by
+// ranking them in a bitmap, which gives each product its slot. The products stay in registers, and
+// the warps take turns to add theirs to the sums in shared memory, so each sum grows in order of k.
 //
 // Winter, Mlakar, Zayer, Seidel and Steinberger, "Adaptive sparse matrix-matrix multiplication on
 // the GPU" (2019), also get repeatable bits from a fixed schedule in shared memory. We go further
-// in fixing the order to that of a sequential product, at the price of adding each run serially.
+// in fixing the order to that of a sequential product, at the price of those turns.
 #pragma once
 
 #include "primitives/bitmap_rank.cuh"
@@ -54,14 +54,10 @@ class EntryChunk {
         __syncthreads();
     }
 
-    DEVICE int entry_of(int product) const {
-        return lower_bound(ends, 0, a_nnz, product + 1);
-    }
-
     // Finds the entry and the column of each striped item in the batch from `first_product` on.
     DEVICE void expand(const Csr &b, int first_product, int (&entry)[ITEMS],
                        int (&column)[ITEMS]) const {
-        int reached = entry_of(first_product + striped_item(0));
+        int reached = lower_bound(ends, 0, a_nnz, first_product + striped_item(0) + 1);
 #pragma unroll
         for (int i = 0; i < ITEMS; i++) {
             const int product = first_product + striped_item(i);
@@ -72,12 +68,12 @@ class EntryChunk {
 #pragma unroll
         for (int i = 0; i < ITEMS; i++) {
             const int product = first_product + striped_item(i);
-            column[i] = product < products ? b.columns[entry_of_b(entry[i], product)] : 0;
+            column[i] = product < products ? b.columns[shifts[entry[i]] + product] : 0;
         }
     }
 
-    DEVICE int64_t entry_of_b(int entry, int product) const {
-        return shifts[entry] + product;
+    DEVICE Scalar value_of_b(const Csr &b, int entry, int product) const {
+        return static_cast<const Scalar *>(b.values)[shifts[entry] + product];
     }
 
     DEVICE Scalar value_of_a(int entry) const {
@@ -90,115 +86,123 @@ class EntryChunk {
     Scalar *const values;
 };
 
-// Sort and compress. It holds a batch's products in order of slot and then of entry, each as B's
-// value and a tag with those two numbers. They overlay the bitmap that ranked them.
+// Compress. It holds a thread's products in the batch from `first_product` on.
 template <typename Scalar>
-class SortedProducts {
+class ProductBatch {
   public:
-    static constexpr int ENTRY_BITS = 10;
-    static_assert(std::max(WIDE_LONG_THREADS, medium_threads(MEDIUM_LAST)) <= 1 << ENTRY_BITS);
-    RankedBitmap bitmap;
-
-    HOST_DEVICE SortedProducts(SharedAllocator &allocator, int threads, int *scratch) {
-        SharedAllocator overlay = allocator;
-        bitmap = RankedBitmap(overlay, threads, scratch);
-        b_values = allocator.take<Scalar>(threads * ITEMS);
-        tags = allocator.take<int>(threads * ITEMS);
-        allocator.cover(overlay);
+    DEVICE ProductBatch(const Csr &b, const EntryChunk<Scalar> &chunk, int first_product,
+                        const int (&entry)[ITEMS], const int (&slot)[ITEMS])
+        : chunk(chunk), count(min(chunk.products - first_product, int(blockDim.x) * ITEMS)) {
+#pragma unroll
+        for (int i = 0; i < ITEMS; i++) {
+            tags[i] = kept_packed(slot[i] << SLOT_SHIFT | entry[i] << ENTRY_SHIFT);
+            b_values[i] = holds(i) ? chunk.value_of_b(b, entry[i], first_product + striped_item(i))
+                                   : Scalar{};
+        }
     }
 
-    // Two ints for each item, free while the bitmap is not in use and until `sort`.
-    DEVICE int *spare() const {
-        return reinterpret_cast<int *>(b_values);
-    }
-
-    static DEVICE int tag(int slot, int entry) {
-        return slot << ENTRY_BITS | entry;
-    }
-
-    static DEVICE int slot_of(int tag) {
-        return tag >> ENTRY_BITS;
-    }
-
-    static DEVICE int entry_of(int tag) {
-        return tag & ((1 << ENTRY_BITS) - 1);
-    }
-
-    // On entry, `ranks` orders the items by all but the low `slot_bits` of their slots. The first
-    // barrier here waits until nobody reads the bitmap, which the products overwrite, and the
-    // second publishes them.
-    DEVICE void sort(const Csr &b, const EntryChunk<Scalar> &chunk, int first_product,
-                     const int (&item_tags)[ITEMS], int slot_bits, KeyRanks &ranks) {
-        const int first_entry = chunk.entry_of(first_product);
-        const int last_entry = chunk.entry_of(first_product + ranks.count - 1);
-        const int entry_bits = width_of(last_entry - first_entry + 1);
-        ranks.refine(bitmap, slot_bits + entry_bits, [&](int i) {
-            return slot_of(item_tags[i]) << entry_bits | (entry_of(item_tags[i]) - first_entry);
-        });
-        Scalar loaded[ITEMS];
+    // Where each sum has one product.
+    DEVICE void store_in(Scalar *sums) const {
 #pragma unroll
         for (int i = 0; i < ITEMS; i++)
-            if (ranks.holds(i))
-                loaded[i] = static_cast<const Scalar *>(b.values)[chunk.entry_of_b(
-                    entry_of(item_tags[i]), first_product + striped_item(i))];
-        __syncthreads();
+            if (holds(i))
+                sums[tags[i] >> SLOT_SHIFT] = multiply_add(a_value(tags[i]), b_values[i], Scalar{});
+    }
+
+    // An item's peers are the lanes with the same slot, and their sum passes from each to the next.
+    // This starts with a barrier, and another must come before the sums are read.
+    DEVICE void add_to(Scalar *sums) {
+        const bool has_one_entry = have_one_entry(0, ITEMS - 1);
+        unsigned most_peers[ITEMS / 4] = {}; // a byte for each item
+        if (!has_one_entry && warp_id() * WARP * ITEMS < count) {
 #pragma unroll
-        for (int i = 0; i < ITEMS; i++) {
-            if (ranks.holds(i)) {
-                b_values[ranks.of[i]] = loaded[i];
-                tags[ranks.of[i]] = item_tags[i];
+            for (int i = 0; i < ITEMS; i++)
+                most_peers[i / 4] |= find_peers(i) << i % 4 * 8;
+        }
+        in_turns(count, WARP * ITEMS, [&] {
+            if (has_one_entry)
+                return add_distinct_to(sums);
+#pragma unroll
+            for (int i = 0; i < ITEMS; i++) {
+                const unsigned tag = kept_packed(tags[i]);
+                const Scalar a = a_value(tag);
+                Scalar &stored = sums[tag >> SLOT_SHIFT];
+                Scalar sum = multiply_add(a, b_values[i], tag & IS_FIRST ? stored : Scalar{});
+#pragma unroll 1
+                for (int left = uint8_t(kept_packed(most_peers[i / 4]) >> i % 4 * 8); left > 1;
+                     left--) {
+                    const Scalar so_far = shuffle_from(sum, tag % WARP);
+                    sum = tag & IS_FIRST ? sum : multiply_add(a, b_values[i], so_far);
+                }
+                __syncwarp();
+                if (tag & IS_LAST)
+                    stored = sum;
+                __syncwarp();
             }
-        }
-        __syncthreads();
-    }
-
-    // The thread at the head of each slot's run adds the run to +0 or, if this `Continues` earlier
-    // batches, to the sum so far. A slot has one run, so no two threads touch one sum.
-    template <bool Continues>
-    DEVICE void compress(const EntryChunk<Scalar> &chunk, int count, Scalar *sums) const {
-        int heads[ITEMS];
-        Scalar so_far[ITEMS] = {};
-#pragma unroll
-        for (int i = 0; i < ITEMS; i++) {
-            const int place = i * blockDim.x + threadIdx.x;
-            heads[i] = place < count ? tags[place] : -1;
-            if (place > 0 && place < count && slot_of(tags[place - 1]) == slot_of(heads[i]))
-                heads[i] = -1;
-            if (Continues && heads[i] >= 0)
-                so_far[i] = sums[slot_of(heads[i])];
-        }
-#pragma unroll
-        for (int i = 0; i < ITEMS; i++) {
-            if (heads[i] < 0)
-                continue;
-            int place = i * blockDim.x + threadIdx.x, next = heads[i];
-            do {
-                so_far[i] =
-                    multiply_add(chunk.value_of_a(entry_of(next)), b_values[place], so_far[i]);
-                next = ++place < count ? tags[place] : -1;
-            } while (slot_of(next) == slot_of(heads[i]));
-            sums[slot_of(heads[i])] = so_far[i];
-        }
-    }
-
-    // The same where runs are long: a thread for each slot finds both ends of its run first, so
-    // that no load waits for the one before.
-    DEVICE void compress_by_slot(const EntryChunk<Scalar> &chunk, int count, int slots,
-                                 Scalar *sums) const {
-        for (int slot = threadIdx.x; slot < slots; slot += blockDim.x) {
-            Scalar sum = sums[slot];
-            const int first = lower_bound(tags, 0, count, tag(slot, 0)),
-                      end = lower_bound(tags, 0, count, tag(slot + 1, 0));
-#pragma unroll ITEMS
-            for (int place = first; place < end; place++)
-                sum = multiply_add(chunk.value_of_a(entry_of(tags[place])), b_values[place], sum);
-            sums[slot] = sum;
-        }
+        });
     }
 
   private:
-    Scalar *b_values;
-    int *tags;
+    // From its top down, a tag has the slot, the entry, two flags and the previous peer's lane.
+    static constexpr int SLOT_SHIFT = 17, ENTRY_SHIFT = 7, IS_LAST = 2 * WARP, IS_FIRST = WARP;
+    static_assert(WIDE_LONG_THREADS * OPEN_SUMS_PER_THREAD <= 1 << (31 - SLOT_SHIFT) &&
+                  WIDE_LONG_THREADS <= 1 << (SLOT_SHIFT - ENTRY_SHIFT));
+    const EntryChunk<Scalar> &chunk;
+    const int count;
+    unsigned tags[ITEMS];
+    Scalar b_values[ITEMS];
+
+    DEVICE bool holds(int item) const {
+        return striped_item(item) < count;
+    }
+
+    static DEVICE int entry_of(unsigned tag) {
+        return tag % (1 << SLOT_SHIFT) >> ENTRY_SHIFT;
+    }
+
+    DEVICE Scalar a_value(unsigned tag) const {
+        return chunk.value_of_a(entry_of(tag));
+    }
+
+    // Whether all lanes hold these items and those between, and from one entry, whose slots are
+    // distinct.
+    DEVICE bool have_one_entry(int first, int last) const {
+        const int entry = __shfl_sync(ALL_LANES, entry_of(tags[first]), 0);
+        return __all_sync(ALL_LANES, holds(last) && entry_of(tags[last]) == entry);
+    }
+
+    // No load waits for a store here.
+    DEVICE void add_distinct_to(Scalar *sums) const {
+        constexpr int TOGETHER = ITEMS / 2;
+        const Scalar a = a_value(tags[0]);
+#pragma unroll
+        for (int first = 0; first < ITEMS; first += TOGETHER) {
+            Scalar so_far[TOGETHER];
+#pragma unroll
+            for (int i = 0; i < TOGETHER; i++)
+                so_far[i] = sums[kept_packed(tags[first + i]) >> SLOT_SHIFT];
+#pragma unroll
+            for (int i = 0; i < TOGETHER; i++)
+                sums[kept_packed(tags[first + i]) >> SLOT_SHIFT] =
+                    multiply_add(a, b_values[first + i], so_far[i]);
+        }
+    }
+
+    // Completes the item's tag, and returns the most peers that any lane has. Matching takes long
+    // where slots differ, so it is spared where they must.
+    DEVICE int find_peers(int item) {
+        if (have_one_entry(item, item)) {
+            tags[item] |= IS_FIRST | IS_LAST;
+            return 1;
+        }
+        const unsigned matches =
+            __match_any_sync(ALL_LANES, holds(item) ? tags[item] >> SLOT_SHIFT : ~0U);
+        const unsigned peers = holds(item) ? matches : 0, lower = peers & lower_lanes();
+        if (peers)
+            tags[item] |=
+                (lower ? 31 - __clz(lower) : IS_FIRST) | (peers >> lane_id() == 1 ? IS_LAST : 0);
+        return warp_max(__popc(peers));
+    }
 };
 
 // The symbolic phase needs only a chunk and a bitmap.

@@ -94,11 +94,14 @@ DEVICE bool try_dense(const DeviceFactors &factors, int row, int64_t products, i
 
 DEVICE bool try_hashed(const DeviceFactors &factors, int row, int64_t products, Tables &tables,
                        Settled &settled) {
-    const Csr &b = factors.b;
+    const Csr &a = factors.a, &b = factors.b;
+    const int64_t steps = a.offsets[row + 1] - a.offsets[row] + products / WARP;
+    if (steps > HASHED_STEPS_ALWAYS_ALLOWED && steps > a.nnz / A_NNZ_PER_HASHED_STEP)
+        return false;
     const auto is_long = [&](int k, bool exists) {
         return exists && b.offsets[k + 1] - b.offsets[k] > MOST_HASHED / 2;
     };
-    if (sum_over_entries(factors.a, row, is_long))
+    if (sum_over_entries(a, row, is_long))
         return false;
     // A row that needs most of its products to meet is given up early if none has yet.
     int claimed = 0, seen = 0;

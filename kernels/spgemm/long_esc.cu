@@ -3,8 +3,8 @@
 // The block takes C's columns in windows as wide as its bitmap. It marks the column of every
 // product in the window, so the marks' number is the window's nnz, and a mark's rank is its slot.
 // The symbolic phase stops there. The numeric phase cuts the window into parts, whose sums are few
-// enough to stay in L2. For each part it writes the columns, zeroes the sums in C, and adds batch
-// after batch to them.
+// enough to fit in shared memory. For each part it writes the columns, adds batch after batch to
+// the sums, and writes those.
 //
 // A sum belongs to one part, whose batches come in order of k, with barriers between them. So after
 // each batch it holds exactly the products up to that batch's last, added in order. Windows and
@@ -72,12 +72,12 @@ __global__ void LAUNCH_BOUNDS(LONG_THREADS, SYMBOLIC_BLOCKS_PER_SM)
 template <typename Scalar>
 struct NumericShared {
     EntryChunk<Scalar> chunk;
-    SortedProducts<Scalar> sorted;
     RankedBitmap marks;
+    Scalar *sums;
 
     HOST_DEVICE NumericShared(SharedAllocator &allocator, int threads)
-        : chunk(allocator, threads), sorted(allocator, threads, chunk.scratch),
-          marks(allocator, threads, chunk.scratch) {}
+        : chunk(allocator, threads), marks(allocator, threads, chunk.scratch),
+          sums(allocator.take<Scalar>(threads * OPEN_SUMS_PER_THREAD)) {}
 };
 
 // Adds up the products in a part of the marked window, whose slots start at `first_slot`.
@@ -85,33 +85,34 @@ template <typename Scalar>
 DEVICE void numeric_part(const DeviceFactors &factors, int row, NumericShared<Scalar> &shared,
                          int window_first, ColumnRange part, int first_slot, int slots,
                          PanelView::Row<Scalar> out) {
-    static_assert(OPEN_SUMS_PER_THREAD <= 2 * ITEMS);
-    int *const columns = shared.sorted.spare();
-    __syncthreads(); // the last batch is compressed, so its arrays are free
+    // Each column waits in the place of its sum, so that they leave in whole sectors.
+    const auto column_in = [&](int slot) -> int & {
+        return reinterpret_cast<int &>(shared.sums[slot]);
+    };
+    __syncthreads(); // the last part's sums are written
     shared.marks.for_each_set_bit(
         part.first - window_first, part.end - window_first,
-        [&](int slot, int bit) { columns[slot - first_slot] = window_first + bit; });
+        [&](int slot, int bit) { column_in(slot - first_slot) = window_first + bit; });
     __syncthreads();
     for (int slot = threadIdx.x; slot < slots; slot += blockDim.x) {
-        store_once(&out.columns[slot], columns[slot]);
-        out.values[slot] = {};
+        store_once(&out.columns[slot], column_in(slot));
+        const Scalar zero = {};
+        memcpy(&shared.sums[slot], &zero, sizeof zero); // as bytes, to stay after that read
     }
-    // The barriers in loading a chunk put those zeros before the first addition.
     for_each_batch(factors, row, part, shared.chunk, [&](int first_product) {
-        int tags[ITEMS], column[ITEMS];
-        shared.chunk.expand(factors.b, first_product, tags, column);
-        KeyRanks ranks = {min(shared.chunk.products - first_product, batch_size())};
+        int entry[ITEMS], column[ITEMS], slot[ITEMS];
+        shared.chunk.expand(factors.b, first_product, entry, column);
 #pragma unroll
         for (int i = 0; i < ITEMS; i++)
-            if (ranks.holds(i))
-                tags[i] = shared.sorted.tag(
-                    shared.marks.rank(column[i] - window_first) - first_slot, tags[i]);
-        shared.sorted.sort(factors.b, shared.chunk, first_product, tags, width_of(slots), ranks);
-        if (slots <= LONG_RUNS_SLOTS_PER_THREAD * int(blockDim.x))
-            shared.sorted.compress_by_slot(shared.chunk, ranks.count, slots, out.values);
-        else
-            shared.sorted.template compress<true>(shared.chunk, ranks.count, out.values);
+            slot[i] = first_product + striped_item(i) < shared.chunk.products
+                          ? shared.marks.rank(column[i] - window_first) - first_slot
+                          : 0;
+        ProductBatch<Scalar>(factors.b, shared.chunk, first_product, entry, slot)
+            .add_to(shared.sums);
     });
+    __syncthreads();
+    for (int slot = threadIdx.x; slot < slots; slot += blockDim.x)
+        store_once(&out.values[slot], shared.sums[slot]);
 }
 
 template <typename Scalar>
@@ -141,6 +142,14 @@ Grid grid_for(const BinLaunch &work, int most_threads) {
     return {work.list.count, threads, shared_bytes_of<Shared>(threads), work.stream};
 }
 
+int numeric_threads(const BinLaunch &work) {
+    const Csr &b = work.factors.b;
+    if (long_rows_take_windows(b))
+        return WIDE_LONG_THREADS;
+    const bool is_narrow = b.column_count <= NARROW_LONG_THREADS * RankedBitmap::BITS_PER_THREAD;
+    return is_narrow && work.list.count >= MANY_LONG_ROWS ? NARROW_LONG_THREADS : LONG_THREADS;
+}
+
 } // namespace
 
 bool long_rows_take_windows(const Csr &b) {
@@ -153,12 +162,10 @@ Error *symbolic_long_rows(const BinLaunch &work, int64_t *row_nnz) {
 }
 
 Error *numeric_long_rows(const BinLaunch &work, PanelView panel) {
-    const bool is_wide = long_rows_take_windows(work.factors.b);
     return with_scalar(work.factors.a.type, [&](auto scalar) {
         using Scalar = decltype(scalar);
-        return launch(
-            numeric_long<Scalar>,
-            grid_for<NumericShared<Scalar>>(work, is_wide ? WIDE_LONG_THREADS : LONG_THREADS),
-            work.factors, work.list, panel);
+        return launch(numeric_long<Scalar>,
+                      grid_for<NumericShared<Scalar>>(work, numeric_threads(work)), work.factors,
+                      work.list, panel);
     });
 }

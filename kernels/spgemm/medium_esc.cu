@@ -1,8 +1,7 @@
 // Medium rows, by ESC within a block (block_esc.cuh). The whole row is one chunk and one batch.
 //
 // So the rank of a product's column is its slot, and the number of distinct ranks is the row's nnz.
-// The symbolic phase stops there. The numeric phase ranks the columns again, splits their ties by
-// k, and compresses.
+// The symbolic phase stops there. The numeric phase ranks the columns again, and adds the products.
 #include "primitives/shared_memory.cuh"
 #include "spgemm/block_esc.cuh"
 
@@ -32,13 +31,21 @@ __global__ void LAUNCH_BOUNDS(MOST_THREADS, SYMBOLIC_BLOCKS_PER_SM)
         row_nnz[row] = ranks.distinct;
 }
 
+// The row passes through shared memory, so that it leaves in whole sectors. It overlays the bitmap.
 template <typename Scalar>
 struct NumericShared {
     EntryChunk<Scalar> chunk;
-    SortedProducts<Scalar> sorted;
+    RankedBitmap bitmap;
+    Scalar *sums;
+    int *columns;
 
-    HOST_DEVICE NumericShared(SharedAllocator &allocator, int threads)
-        : chunk(allocator, threads), sorted(allocator, threads, chunk.scratch) {}
+    HOST_DEVICE NumericShared(SharedAllocator &allocator, int threads) : chunk(allocator, threads) {
+        SharedAllocator overlay = allocator;
+        bitmap = RankedBitmap(overlay, threads, chunk.scratch);
+        sums = allocator.take<Scalar>(threads * ITEMS);
+        columns = allocator.take<int>(threads * ITEMS);
+        allocator.cover(overlay);
+    }
 };
 
 template <typename Scalar>
@@ -48,25 +55,26 @@ __global__ void LAUNCH_BOUNDS(MOST_THREADS, NUMERIC_BLOCKS_PER_SM)
     NumericShared<Scalar> shared(allocator, blockDim.x);
     const int row = list.rows[blockIdx.x];
     const auto out = panel.row<Scalar>(row);
-    int tags[ITEMS], column[ITEMS];
-    KeyRanks ranks = rank_columns(factors, row, shared.chunk, shared.sorted.bitmap, tags, column);
-
-    // The columns pass through shared memory, so that they leave in whole sectors. They overwrite
-    // the bitmap, so the first barrier waits for its last readers.
-    int *sorted_columns = shared.sorted.spare();
-    __syncthreads();
+    int entry[ITEMS], column[ITEMS];
+    const KeyRanks ranks = rank_columns(factors, row, shared.chunk, shared.bitmap, entry, column);
+    __syncthreads(); // the bitmap has been read
 #pragma unroll
-    for (int i = 0; i < ITEMS; i++) {
-        tags[i] = shared.sorted.tag(ranks.of[i], tags[i]);
+    for (int i = 0; i < ITEMS; i++)
         if (ranks.holds(i))
-            atomicExch(&sorted_columns[ranks.of[i]], column[i]); // equal columns share a slot
+            atomicExch(&shared.columns[ranks.of[i]], column[i]); // equal columns share a slot
+    ProductBatch<Scalar> products(factors.b, shared.chunk, 0, entry, ranks.of);
+    if (ranks.distinct == ranks.count) {
+        products.store_in(shared.sums);
+    } else {
+        for (int slot = threadIdx.x; slot < ranks.distinct; slot += blockDim.x)
+            shared.sums[slot] = {};
+        products.add_to(shared.sums);
     }
     __syncthreads();
-    for (int slot = threadIdx.x; slot < ranks.distinct; slot += blockDim.x)
-        out.columns[slot] = sorted_columns[slot];
-
-    shared.sorted.sort(factors.b, shared.chunk, 0, tags, 0, ranks);
-    shared.sorted.template compress<false>(shared.chunk, ranks.count, out.values);
+    for (int slot = threadIdx.x; slot < ranks.distinct; slot += blockDim.x) {
+        out.columns[slot] = shared.columns[slot];
+        out.values[slot] = shared.sums[slot];
+    }
 }
 
 } // namespace

@@ -47,13 +47,13 @@ constexpr int LONG_THREADS = 512;
 // The numeric phase takes so many where C has more than one such window. On a web graph of a
 // million columns its long rows then take a third less time; the symbolic phase gains nothing.
 constexpr int WIDE_LONG_THREADS = NUMERIC_BLOCKS_PER_SM * LONG_THREADS;
-// A part of a long row has at most so many sums for each thread, so that those of all blocks stay
-// in L2. On an H100 in type d, they come to 132 * 2 * 512 * 16 values, or 17 MB. Estimate. Limit:
-// no more than this, since a part's columns pass through SortedProducts::spare.
-constexpr int OPEN_SUMS_PER_THREAD = 2 * ITEMS;
-// With at most so many slots for each thread, runs are taken to be long, and compress_by_slot adds
-// them. Estimate.
-constexpr int LONG_RUNS_SLOTS_PER_THREAD = 7;
+// It takes so many where that still makes one window, and there are so many rows. More blocks then
+// take their turns side by side, and scaled finite elements take a sixth less time. With a few
+// dozen rows it would take a tenth longer.
+constexpr int NARROW_LONG_THREADS = LONG_THREADS / 2, MANY_LONG_ROWS = 2048;
+// A part of a long row has at most so many sums for each thread. Derived: in type d, that is the
+// most with which two blocks fit in an H100's shared memory.
+constexpr int OPEN_SUMS_PER_THREAD = 13;
 // A row with more than either is very long. Estimates.
 constexpr int VERY_LONG_PRODUCTS = 1 << 15, VERY_LONG_A_NNZ = 2048;
 
@@ -104,6 +104,10 @@ constexpr int WARP_ROW_THREADS = 128, WARP_STEPS = 4;
 // multiprocessor. Estimate.
 constexpr size_t LARGE_WARP_BYTES = 8 << 10;
 
+// A warp takes long over each step of a hashed row, so one with many would end last. It may have a
+// step for so many of A's entries, or the second number. Swept on real and scaled matrices: half
+// or twice the first is within 9%, and no limit up to a quarter slower.
+constexpr int A_NNZ_PER_HASHED_STEP = 1 << 14, HASHED_STEPS_ALWAYS_ALLOWED = 64;
 // The most columns of a hashed row: 128, 256, 384 or 512. Its table has twice as many places.
 // Limit: a warp can insert 32 * WARP_STEPS columns between two checks of their number.
 HOST_DEVICE constexpr int hashed_columns(int bin) {

@@ -61,6 +61,7 @@ static void spgemm_is_right_for_every_kind_of_row(void **state) {
         {{6, 600, 90, 120, 30}, {600, 270000, 900, 1200, 3000}}, // the same, in a wide B
         {{8, 3000, 100, 1500}, {3000, 19000, 0, 200}},           // long
         {{8, 3000, 600, 2900}, {3000, 900, 0, 14}},              // long, with few sums
+        {{2100, 3000, 600, 620}, {3000, 900, 0, 2}},             // long, in great numbers
         {{4, 900, 300, 600}, {900, 700000, 0, 300}},             // long, in several windows
         {{3, 3000, 2000, 3000}, {3000, 1, 0, 1}},                // one column takes every product
         {{4, 40000, 25000, 90000}, {40000, 900, 0, 9}},          // huge
