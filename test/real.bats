@@ -73,12 +73,13 @@ against_scipy() {
     needs_gpu
     spgpu gen rmat --rows 30000 --shuffle all -o a.mtx
     spgpu gen rmat --rows 30000 --lower -o l.mtx
+    spgpu gen rmat --rows 70000 -o wide.npz
     for run in $(seq "${SPGPU_REPEATS:-5}"); do
         ln -s a.mtx "$run.mm"
     done
     spgpu gen dense --rows 30000 --cols 5 -o x.npy
     for command in 'spgemm {} l.mtx'{,' --top 5',' --mask l.mtx'} 'spmv {} --op t' 'spmv {} x.npy' 'add {} l.mtx' \
-        'sort {}' 'transpose {}' 'trsv l.mtx'{,' x.npy',' --method jacobi'}; do
+        'sort {}' 'transpose {}' 'transpose wide.npz' 'trsv l.mtx'{,' x.npy',' --method jacobi'}; do
         read -ra words <<<"$command"
         spgpu batch ./*.mm -q -- "${words[@]}" --backend gpu -o 'out/{name}.zst'
         [[ $(cksum out/* | cut -d ' ' -f 1 | sort -u | wc -l) == 1 ]]
