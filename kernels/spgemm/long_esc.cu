@@ -70,6 +70,9 @@ __global__ void LAUNCH_BOUNDS(LONG_THREADS, SYMBOLIC_BLOCKS_PER_SM)
 }
 
 template <typename Scalar>
+constexpr int OPEN_SUMS = OPEN_SUMS_PER_THREAD / (sizeof(Scalar) > sizeof(double) ? 2 : 1);
+
+template <typename Scalar>
 struct NumericShared {
     EntryChunk<Scalar> chunk;
     RankedBitmap marks;
@@ -77,7 +80,7 @@ struct NumericShared {
 
     HOST_DEVICE NumericShared(SharedAllocator &allocator, int threads)
         : chunk(allocator, threads), marks(allocator, threads, chunk.scratch),
-          sums(allocator.take<Scalar>(threads * OPEN_SUMS_PER_THREAD)) {}
+          sums(allocator.take<Scalar>(threads * OPEN_SUMS<Scalar>)) {}
 };
 
 // Adds up the products in a part of the marked window, whose slots start at `first_slot`.
@@ -115,21 +118,26 @@ DEVICE void numeric_part(const DeviceFactors &factors, int row, NumericShared<Sc
         store_once(&out.values[slot], shared.sums[slot]);
 }
 
+// 2^sharer_bits blocks share a row. Each marks every window, and they take its parts in turn.
 template <typename Scalar>
 __global__ void __launch_bounds__(NUMERIC_BLOCKS_PER_SM *LONG_THREADS)
-    numeric_long(DeviceFactors factors, RowList list, PanelView panel) {
+    numeric_long(DeviceFactors factors, RowList list, int sharer_bits, PanelView panel) {
     SharedAllocator allocator = {dynamic_shared()};
     NumericShared<Scalar> shared(allocator, blockDim.x);
-    const int row = list.rows[blockIdx.x];
+    const int row = list.rows[blockIdx.x >> sharer_bits];
     auto out = panel.row<Scalar>(row);
+    unsigned parts = 0;
     for_each_window(factors, row, shared.chunk, shared.marks, [&](ColumnRange window, int count) {
-        const int width = window.end - window.first, most = OPEN_SUMS_PER_THREAD * blockDim.x;
+        const int width = window.end - window.first;
+        const int most = min(OPEN_SUMS<Scalar> * int(blockDim.x),
+                             (count >> sharer_bits) + RankedBitmap::WORD_BITS);
         for (int done = 0, first = 0, end = 0; done < count; first = end) {
             // A part ends at a word of the bitmap, before its slots pass `most`.
             end = count - done <= most ? width : shared.marks.word_reaching(done + most, width);
             const int slots = (end < width ? shared.marks.rank(end) : count) - done;
-            numeric_part(factors, row, shared, window.first,
-                         {window.first + first, window.first + end}, done, slots, out);
+            if ((parts++ ^ blockIdx.x) % (1 << sharer_bits) == 0)
+                numeric_part(factors, row, shared, window.first,
+                             {window.first + first, window.first + end}, done, slots, out);
             out = {out.columns + slots, out.values + slots};
             done += slots;
         }
@@ -150,6 +158,15 @@ int numeric_threads(const BinLaunch &work) {
     return is_narrow && work.list.count >= MANY_LONG_ROWS ? NARROW_LONG_THREADS : LONG_THREADS;
 }
 
+// Rows are shared while all their blocks can still run at once.
+int sharer_bits_for(const Grid &grid) {
+    const int64_t resident_threads = int64_t(device_limits().multiprocessors) * WIDE_LONG_THREADS;
+    int bits = 0;
+    while (bits < MOST_SHARER_BITS && grid.blocks * grid.threads << (bits + 1) <= resident_threads)
+        bits++;
+    return bits;
+}
+
 } // namespace
 
 bool long_rows_take_windows(const Csr &b) {
@@ -164,8 +181,9 @@ Error *symbolic_long_rows(const BinLaunch &work, int64_t *row_nnz) {
 Error *numeric_long_rows(const BinLaunch &work, PanelView panel) {
     return with_scalar(work.factors.a.type, [&](auto scalar) {
         using Scalar = decltype(scalar);
-        return launch(numeric_long<Scalar>,
-                      grid_for<NumericShared<Scalar>>(work, numeric_threads(work)), work.factors,
-                      work.list, panel);
+        Grid grid = grid_for<NumericShared<Scalar>>(work, numeric_threads(work));
+        const int sharer_bits = sharer_bits_for(grid);
+        grid.blocks <<= sharer_bits;
+        return launch(numeric_long<Scalar>, grid, work.factors, work.list, sharer_bits, panel);
     });
 }

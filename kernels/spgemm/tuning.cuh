@@ -51,9 +51,11 @@ constexpr int WIDE_LONG_THREADS = NUMERIC_BLOCKS_PER_SM * LONG_THREADS;
 // take their turns side by side, and scaled finite elements take a sixth less time. With a few
 // dozen rows it would take a tenth longer.
 constexpr int NARROW_LONG_THREADS = LONG_THREADS / 2, MANY_LONG_ROWS = 2048;
-// A part of a long row has at most so many sums for each thread. Derived: in type d, that is the
-// most with which two blocks fit in an H100's shared memory.
+// A part of a long row has at most so many sums for each thread, and half as many in type z.
+// Derived: in types d and z, that is the most with which two blocks fit in an H100's shared memory.
 constexpr int OPEN_SUMS_PER_THREAD = 13;
+// Up to 2^this blocks share each of a few long rows. Estimate.
+constexpr int MOST_SHARER_BITS = 2;
 // A row with more than either is very long. Estimates.
 constexpr int VERY_LONG_PRODUCTS = 1 << 15, VERY_LONG_A_NNZ = 2048;
 
