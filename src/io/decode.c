@@ -76,13 +76,15 @@ static Error *step_gzip(Stream *stream, Span *input, Span *room) {
     // Left to isal_inflate, a header that comes in two parts would be misread.
     const int status =
         gzip->in_header ? isal_read_gzip_header(inflater, &gzip->header) : isal_inflate(inflater);
+    // After an error, ISA-L's count of the input that is left may be negative.
+    if (status < 0)
+        return stream_damaged(stream, status == ISAL_INCORRECT_CHECKSUM ? "its checksum is wrong"
+                                                                        : "it cannot be decoded");
     span_advance(input, input->length - inflater->avail_in);
     span_advance(room, room->length - inflater->avail_out);
     gzip->in_header = status == ISAL_END_INPUT;
     gzip->decoder.midway = inflater->block_state != ISAL_BLOCK_FINISH;
-    if (status == ISAL_INCORRECT_CHECKSUM)
-        return stream_damaged(stream, "its checksum is wrong");
-    return status < 0 ? stream_damaged(stream, "it cannot be decoded") : NULL;
+    return NULL;
 }
 
 static Error *open_gzip(Stream *stream) {

@@ -52,6 +52,21 @@ static void a_gzip_member_may_start_anywhere_in_a_read(void **state) {
     }
 }
 
+// ISA-L finds the fault only once it has counted more input than there is.
+static void a_gzip_fault_in_the_last_bits_is_damage(void **state) {
+    (void)state;
+    static const char packed[] = "\x1F\x8B\x08\0\0\xFF\xFF\x62\x10\0\x9B\x08"
+                                 "Datrix\n0 \0%%Ma";
+    static const StreamKind prefilled = {"bytes"};
+    SCOPED(stream_close) Stream *stream = NULL;
+    assert_ok(stream_push(&stream, &prefilled));
+    stream->ahead = (Span){(char *)packed, sizeof packed};
+    stream->ended = true;
+    assert_ok(stream_push(&stream, &gzip_stream));
+    assert_error(stream_look_ahead(stream), ERROR_INPUT, "cannot be decoded");
+    assert_true(stream->under->ahead.length <= sizeof packed);
+}
+
 static void damage_to_compressed_data_is_never_misread(void **state) {
     (void)state;
     static const char *const names[] = {"a.gz", "a.zst"};
@@ -141,6 +156,7 @@ static void names_tell_matrices_archives_and_companions(void **state) {
 
 SUITE(stream, cmocka_unit_test(a_file_that_shrinks_is_an_error),
       cmocka_unit_test(a_gzip_member_may_start_anywhere_in_a_read),
+      cmocka_unit_test(a_gzip_fault_in_the_last_bits_is_damage),
       cmocka_unit_test(damage_to_compressed_data_is_never_misread),
       cmocka_unit_test(damage_to_parts_gives_one_error_on_any_number_of_threads),
       cmocka_unit_test(an_output_that_cannot_take_its_name_leaves_nothing),
